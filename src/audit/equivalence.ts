@@ -13,7 +13,6 @@ import { trailFrom } from "../explore/search/search.js";
 import { load, slice } from "../explore/start/data/data.js";
 import { isWorld, worldOf } from "../explore/start/data/world.js";
 import type { Found } from "../explore/start/find-witnesses.js";
-import { matchesNothing } from "../explore/start/paths/path-names.js";
 import type { Witness } from "../explore/start/witness.js";
 import type { Flaw } from "../fixes/flaw.js";
 import { groupBy } from "../model/collections.js";
@@ -77,11 +76,11 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
   const isFlawed = ({ start, params }: Witness): boolean =>
     flaw.flawedTrials?.some((trial) => trial.start === start && trial.calls[0]?.params === params) === true;
   // A write that finds no row at all is as unchecked as one whose guard fails.
-  const isMiss = ({ path }: Witness): boolean => flaw.site.missed !== undefined && matchesNothing(path);
+  const isMiss = ({ matchesNothing }: Witness): boolean => flaw.site.missed !== undefined && matchesNothing;
   // A timer that is mended must still end the wait that its own request began, and is meant to leave others alone.
-  const meetsOldTimer = ({ world, operation, path }: Witness): boolean =>
+  const meetsOldTimer = ({ world, operation, matchesNothing }: Witness): boolean =>
     isOfTimer(before.lab.design, flaw) &&
-    (world.messages.length > 0 || operation === flaw.site.operation || matchesNothing(path));
+    (world.messages.length > 0 || operation === flaw.site.operation || matchesNothing);
   const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()]
     .filter((alike) => !alike.some((witness) => isFlawed(witness) || isMiss(witness)))
     .map((alike) => alike.filter((witness) => !meetsOldTimer(witness)));

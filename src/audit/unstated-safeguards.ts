@@ -124,6 +124,7 @@ export class Suppositions {
       const [code, diff] = [describeEdit(without, edit), diffOfEdit(without, edit)];
       return {
         title: silence.ifYes ?? `Make the answer yes: ${silence.ask}`,
+        repeatsQuestion: silence.ifYes === undefined,
         code,
         diff,
         tradeOff: "",

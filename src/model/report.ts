@@ -61,6 +61,8 @@ export interface Fix {
   readonly tradeOff: string;
   /** The edited design was audited again: the finding is gone, and nothing as bad took its place. */
   readonly verified: boolean;
+  /** Its title only repeats the question that it answers. Not part of the JSON report. */
+  readonly repeatsQuestion?: boolean;
   /** Absent for advice that the model cannot express. Not part of the JSON report. */
   readonly edit?: Edit;
 }

@@ -94,10 +94,9 @@ export function goingOn({ message, subject, actors = [] }: Finding): string {
 }
 
 /** What yes means for the worst flaw. Where its title only repeats the question, the steps speak alone. */
-export function remedyOf({ question, stakes: [worst] }: Asked): Fix | undefined {
+export function remedyOf({ stakes: [worst] }: Asked): Fix | undefined {
   const [fix] = worst?.fixes ?? [];
-  const repeats = fix?.code && fix.title.endsWith("?") && question.text.includes(fix.title.replace(/^[^:]*: /, ""));
-  return fix && repeats ? { ...fix, title: "the steps below" } : fix;
+  return fix?.code && fix.repeatsQuestion ? { ...fix, title: "the steps below" } : fix;
 }
 
 /**

@@ -6,7 +6,6 @@ import type { Layers, Loaded } from "./data/data.js";
 import type { Start } from "./data/world.js";
 import type { Dimensions } from "./paths/dimensions.js";
 import { listShapes } from "./paths/list-choices.js";
-import { matchesNothing } from "./paths/path-names.js";
 import { type Probe, runEveryWay } from "./paths/single-run.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */
@@ -70,9 +69,7 @@ export function aimOf(
   );
   // A write that matches nothing is one thing where its row is missing, and another where its guard fails.
   const existing =
-    first.acts && matchesNothing(first.path)
-      ? identities.map((each) => each.names?.(start, params[each.name] ?? null))
-      : "";
+    first.acts && first.matchesNothing ? identities.map((each) => each.names?.(start, params[each.name] ?? null)) : "";
   const aimedAt = identities.flatMap(({ name, tellsRowsApart }) => (tellsRowsApart ? params[name] : []));
   const sharing = first.acts
     ? identities
@@ -91,4 +88,5 @@ export interface Flip {
   /** The decisions before this one were flipped by an earlier try. */
   readonly index: number;
   readonly from: string;
+  readonly isOfFirstRun: boolean;
 }

@@ -40,6 +40,11 @@ export interface PathDecision {
   readonly key: string;
   /** The key of the other way. */
   readonly otherKey: string;
+  /** The run that made it. Empty for the start's own, and for a value that is merely fixed. */
+  readonly stage: string;
+  /** The place in the design that asks, and whether its condition held. */
+  readonly site: string;
+  readonly holds: boolean;
   /** What kept it this way. */
   readonly held: Conjunction;
   /** Any of these sends it the other way. Empty for a value that is merely fixed. */
@@ -49,6 +54,10 @@ export interface PathDecision {
 }
 
 const MOST_WAYS = 8;
+
+export function decisionKey(stage: string, site: string, holds: boolean): string {
+  return `${stage} ${site} ${holds}`;
+}
 
 export function linearOf({ value, form }: Tracked): Linear | undefined {
   return form ?? (typeof value === "number" ? constantOf(value) : undefined);
@@ -117,13 +126,14 @@ export class Decisions {
     if (!sides) return holds;
     const [own, otherwise] = holds ? [sides.holds, sides.fails] : [sides.fails, sides.holds];
     const held = own.find((way) => gapOf(way, this.values) === 0) ?? [];
-    const keyOf = (way: boolean): string => `${this.stage} ${site} ${way}`;
-    this.made.push({ key: keyOf(holds), otherKey: keyOf(!holds), held, otherwise, isGoal });
+    const { stage } = this;
+    const [key, otherKey] = [decisionKey(stage, site, holds), decisionKey(stage, site, !holds)];
+    this.made.push({ key, otherKey, stage, site, holds, held, otherwise, isGoal });
     return holds;
   }
 
   keep(...held: readonly Condition[]): void {
-    this.made.push({ key: "", otherKey: "", held, otherwise: [], isGoal: false });
+    this.made.push({ key: "", otherKey: "", stage: "", site: "", holds: true, held, otherwise: [], isGoal: false });
   }
 
   /** Holds a value where it is, for a use that is not linear. */

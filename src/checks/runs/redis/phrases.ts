@@ -1,4 +1,4 @@
-import type { Fact } from "../../../explore/observed/differences.js";
+import { type Fact, GENERATED } from "../../../explore/observed/differences.js";
 import { groupBy } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
 import { parseList } from "../../../model/lists.js";
@@ -8,7 +8,7 @@ import { UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { counted } from "../../../model/wording.js";
 import { printDuration } from "../../../read/duration.js";
 import type { EventOf, Exchange } from "../../../simulate/events.js";
-import { isEpochSeconds, isTime, PAST, START_TIME } from "../../../simulate/generated.js";
+import { isEpochSeconds, isGenerated, isTime, PAST, START_TIME } from "../../../simulate/generated.js";
 import { cellsOfKey, itemOfCell } from "../../../simulate/redis/key.js";
 import { inOrder } from "../../../simulate/redis/lists.js";
 import type { Cell, Cells } from "../../../simulate/world.js";
@@ -30,8 +30,8 @@ function wordText(given: Value): string {
   const value = isEpochSeconds(given) || Number(given) === PAST / 1000 ? Number(given) * 1000 : given;
   const near = isTime(value) ? nearTimeText(value) : undefined;
   if (near) return near;
-  const text = valueText(value);
-  return /^'[^\s']+'$/.test(text) ? text.slice(1, -1) : text;
+  const isWord = typeof value === "string" && /^[^\s']+$/.test(value) && !isGenerated(value) && !parseList(value);
+  return isWord && value !== GENERATED ? value : valueText(value);
 }
 
 function answerText(answer: Value): string {

@@ -14,7 +14,7 @@ import {
 } from "../../symbolic/linear.js";
 import { approach } from "../../symbolic/solver.js";
 import { pastOf } from "../data/data.js";
-import { canFlip, isOfFirstRun, traced, whenSentAgain } from "../paths/flip-decisions.js";
+import { canFlip, isOfFirstRun, isOfSecondRun, traced, whenSentAgain } from "../paths/flip-decisions.js";
 import { conditionsOf, type Sent, sentTo, withValues } from "../paths/unknowns.js";
 import type { Witness } from "../witness.js";
 
@@ -48,7 +48,7 @@ function loosened(
 /** With room for `most` more in each of the request's guards. */
 export function withRoomFor(lab: Lab, sent: Sent, most: number): Sent | undefined {
   if (!hasForms(sent.start)) return undefined;
-  const own = (traced(lab, sent).runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
+  const own = (traced(lab, sent).runs[0] ?? []).filter((decision) => !isOfSecondRun(decision));
   return loosened(lab, sent, own, own, () => most);
 }
 
@@ -58,11 +58,10 @@ export function withRoomBehindLimit(lab: Lab, sent: Sent & Pick<Witness, "limit"
   const [all = []] = traced(lab, sent).runs;
   const keys = new Set(all.map(({ key }) => key));
   const behind = all.filter(
-    ({ key, otherKey }) =>
-      isOfFirstRun(key) &&
-      otherKey !== sent.limit &&
-      !keys.has(whenSentAgain(key)) &&
-      !keys.has(whenSentAgain(otherKey)),
+    (decision) =>
+      isOfFirstRun(decision) &&
+      decision.otherKey !== sent.limit &&
+      [true, false].every((holds) => !keys.has(whenSentAgain(decision, holds))),
   );
   return loosened(lab, sent, behind, all, (given) => Math.max(given, 0));
 }

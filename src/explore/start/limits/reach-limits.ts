@@ -5,7 +5,7 @@ import { gapOf } from "../../symbolic/linear.js";
 import { approach } from "../../symbolic/solver.js";
 import { pastOf } from "../data/data.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
-import { solvedParams, traced, whenSentAgain } from "../paths/flip-decisions.js";
+import { solvedParams, traced } from "../paths/flip-decisions.js";
 import { conditionsOf, type Sent, sentTo, withValues } from "../paths/unknowns.js";
 import type { Witness } from "../witness.js";
 import type { Repetition } from "./repetition.js";
@@ -87,7 +87,8 @@ class Attempts {
   /** One short of a limit. Where the same request would not meet it the second time, a rival's still can. */
   private lastToPass(key: string, witness: Witness, sent: Sent): Witness[] {
     const decisions = tracesIn(this.derivation.lab)(sent).runs.flat();
-    if (decisions.some((decision) => decision.key === whenSentAgain(key))) return [];
+    const again = this.explorer.search.flips.sentAgain.get(key);
+    if (decisions.some((decision) => decision.key === again)) return [];
     const [last] = this.explorer.search.witnessesLike({ ...witness, params: sent.params }, sent.layers);
     return last?.acts
       ? [{ ...last, signature: `${last.signature}/short of ${key}`, isBoundary: true, limit: key }]
@@ -112,7 +113,7 @@ class Attempts {
         const there = nearest(lab, this.sentAfter(near, layers), key);
         if (there?.gap !== 0) continue;
         const reached = search.witnessesLike({ ...witness, params: there.sent.params }, there.sent.layers);
-        const short = key === whenSentAgain(key) ? undefined : this.sentAfter(near, repeated(count - 1));
+        const short = search.flips.sentAgain.has(key) ? this.sentAfter(near, repeated(count - 1)) : undefined;
         return short ? [...reached, ...this.lastToPass(key, witness, short)] : reached;
       }
     }

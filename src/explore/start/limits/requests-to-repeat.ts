@@ -13,7 +13,7 @@ import { approach } from "../../symbolic/solver.js";
 import { type Layers, pastOf, rowsIn, rowsOf, slice } from "../data/data.js";
 import { givenTables } from "../data/given-tables.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
-import { solvedParams, traced } from "../paths/flip-decisions.js";
+import { isOfSecondRun, solvedParams, traced } from "../paths/flip-decisions.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import type { PathSearch } from "../paths/path-search.js";
 import { conditionsOf, type Sent, sentTo, withOpenAmounts, withValues } from "../paths/unknowns.js";
@@ -32,7 +32,7 @@ function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
   if (!formsOf(withOpenAmounts(lab, sent.operation, sent.params))) return undefined;
   const { params, runs } = traced(lab, sent);
   const amounts = Object.values(formsOf(params) ?? {}).flatMap(({ form }) => form ?? []);
-  const own = (runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
+  const own = (runs[0] ?? []).filter((decision) => !isOfSecondRun(decision));
   const wanted = amounts.map((form) => notNegative(plus(form, constantOf(most), -1)));
   const values = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own)], pastOf(sent.layers).values);
   return sentTo(lab, { ...sent, params: solvedParams(params, values) }, withValues(lab, sent.layers, values));

@@ -4,7 +4,7 @@ import { eventsOf, type Trail } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
 import { drain } from "../../run.js";
 import { formsOf, hasForms, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
-import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
+import { decisionKey, heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
 import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
@@ -51,18 +51,22 @@ function hasUnknowns(lab: Lab, { operation, params, start }: Sent): boolean {
   return hasForms(start) || formsOf(withOpenAmounts(lab, operation, params)) !== undefined;
 }
 
-export function isOfFirstRun(key: string): boolean {
-  return key.startsWith(FIRST);
+export function isOfFirstRun({ stage }: PathDecision): boolean {
+  return stage === FIRST;
 }
 
-/** The key of the same decision in the request's second run. */
-export function whenSentAgain(key: string): string {
-  return key.replace(FIRST, AGAIN);
+export function isOfSecondRun({ stage }: PathDecision): boolean {
+  return stage === AGAIN;
+}
+
+/** The key that a decision has in the request's second run, where it goes this way. */
+export function whenSentAgain({ site }: PathDecision, holds: boolean): string {
+  return decisionKey(AGAIN, site, holds);
 }
 
 /** The start's own decisions are never flipped: they keep it valid. */
-export function canFlip({ key, otherwise }: PathDecision): boolean {
-  return otherwise.length > 0 && !key.startsWith(" ");
+export function canFlip({ stage, otherwise }: PathDecision): boolean {
+  return otherwise.length > 0 && stage !== "";
 }
 
 /** A guard on nothing but one amount says itself how low that may be. */
@@ -94,6 +98,8 @@ export class Flips {
   readonly made = new Set<string>();
   /** For each decision that no solution flipped, some witnesses that came to it. */
   readonly stuck = new Map<string, Witness[]>();
+  /** For those of a first run, the same decision in the second. */
+  readonly sentAgain = new Map<string, string>();
   /** The decisions that only more rows than a start can hold would flip. */
   readonly tooFar = new Set<string>();
   /** Flips that only ever led to a request that does nothing. */
@@ -108,12 +114,14 @@ export class Flips {
   judged(witness: Witness, flipped: Flip | undefined, isKnown: boolean): Witness | undefined {
     if (flipped && !witness.acts && !witness.endsOk && this.made.has(flipped.key)) this.idle.add(flipped.from);
     if (!isKnown) return witness;
-    if (!flipped?.key.startsWith(FIRST) || this.made.has(flipped.key)) return undefined;
+    if (!flipped?.isOfFirstRun || this.made.has(flipped.key)) return undefined;
     this.made.add(flipped.key);
     return { ...witness, signature: `${witness.signature}/${flipped.key}`, decision: flipped.key };
   }
 
-  private noteStuck(key: string, witness: Witness): void {
+  private noteStuck(decision: PathDecision, witness: Witness): void {
+    const key = decision.otherKey;
+    if (isOfFirstRun(decision)) this.sentAgain.set(key, whenSentAgain(decision, !decision.holds));
     const known = remembered(this.stuck, key, () => []);
     // The first has the least data, and the latest the most behind it.
     if (known.length === MOST_KEPT_FOR_A_LIMIT) known.splice(MOST_KEPT_FOR_A_LIMIT / 2, 1);
@@ -148,8 +156,11 @@ export class Flips {
         const kept = [...past, ...heldBy(decisions.slice(0, index))];
         const solutions = decision.otherwise.flatMap((way) => solveWay(way, kept, values) ?? []);
         const isOpen = (way: Conjunction): boolean => !isRuledOut(way, decisions.slice(0, index));
-        if (solutions.length === 0 && !decision.isGoal && decision.otherwise.some(isOpen)) this.noteStuck(key, witness);
-        return solutions.map((solution) => this.tryWith(witness, params, solution, { key, index, from }));
+        if (solutions.length === 0 && !decision.isGoal && decision.otherwise.some(isOpen))
+          this.noteStuck(decision, witness);
+        return solutions.map((solution) =>
+          this.tryWith(witness, params, solution, { key, index, from, isOfFirstRun: isOfFirstRun(decision) }),
+        );
       }),
     );
   }

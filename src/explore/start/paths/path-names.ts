@@ -68,8 +68,3 @@ export function eventCode(lab: Lab, event: Event): string {
 export function pathOf(lab: Lab, events: readonly Event[]): string {
   return events.reduce((path, event) => path + eventCode(lab, event), "");
 }
-
-/** Whether some statement on this path matched no row. */
-export function matchesNothing(path: string): boolean {
-  return path.includes(":0 ");
-}

@@ -14,20 +14,8 @@ import type { Dimensions } from "./dimensions.js";
 import { Flips } from "./flip-decisions.js";
 import { probe } from "./single-run.js";
 import { goalsOf, reachesGoal } from "./step-goals.js";
+import type { Base, Visit } from "./tried-starts.js";
 import { numbersIn } from "./unknowns.js";
-
-/** What one call of `witnessesFrom` has met. */
-interface Visit {
-  readonly message: boolean;
-  readonly bases: Map<Layers, Base | undefined>;
-  readonly tried: Set<string>;
-}
-
-interface Base extends Loaded {
-  readonly number: number;
-  readonly tolerated: Scope["invariants"];
-  readonly starts: Map<string, Loaded | undefined>;
-}
 
 const MOST_TRIES_IN_A_PLACE = 160;
 const MOST_SECOND_LOOKS = 4;
@@ -120,9 +108,9 @@ export class PathSearch {
     if (again !== undefined) this.repeats.set(place, again);
     const { aim, sharing } = aimOf(this.dimensions.parameters, loaded.start, params, first);
     const signature = `${aim}/${first.path}/${again ?? ""}`;
-    const { path, endsOk, acts } = first;
+    const { path, endsOk, acts, matchesNothing } = first;
     const isBoundary = again !== undefined && again !== path;
-    const run = { path, endsOk, acts, sharing, signature, isBoundary };
+    const run = { path, endsOk, acts, matchesNothing, sharing, signature, isBoundary };
     return { start: loaded.start, world: loaded.world, operation, params, origin, layers, combination, solved, ...run };
   }
 

@@ -26,6 +26,8 @@ export interface Probe {
   readonly path: string;
   readonly endsOk: boolean;
   readonly acts: boolean;
+  /** Some statement matched no row. */
+  readonly matchesNothing: boolean;
 }
 
 interface Runs {
@@ -85,13 +87,15 @@ function probeOf(lab: Lab, operation: Operation, trails: readonly Trail[]): Prob
     return {
       acts,
       endsOk: events.some((event) => event.kind === "end" && event.ending === "ok"),
+      matchesNothing: events.some((event) => event.kind === "sql" && event.answer.count === 0),
       path: pathOf(lab, events) + broken.join(),
     };
   });
   const path = unique(runs.map((run) => run.path))
     .sort()
     .join("|");
-  return { trails, path, endsOk: runs.some((run) => run.endsOk), acts: runs.some((run) => run.acts) };
+  const any = (fact: "endsOk" | "acts" | "matchesNothing"): boolean => runs.some((run) => run[fact]);
+  return { trails, path, endsOk: any("endsOk"), acts: any("acts"), matchesNothing: any("matchesNothing") };
 }
 
 /** What the runs come to. Without `isCharged` it is free, for requests that many pairs ask about. */

@@ -9,7 +9,7 @@ import { columnsWhere } from "../../column-lists.js";
 import type { Trail } from "../../observed/trail.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { formsOf, hasForms, isSameRow, revalued, withForms } from "../../symbolic/data-formulas.js";
-import { Decisions, heldBy, type Tracked } from "../../symbolic/decisions.js";
+import { Decisions, heldBy, type PathDecision, type Tracked } from "../../symbolic/decisions.js";
 import {
   type Condition,
   type Conjunction,
@@ -109,7 +109,7 @@ export function withValidNumbers(lab: Lab, first: Layers, scope: Scope): Layers 
     data.askChecks(scope.tables, START_TIME);
     const checks = decisions.made.splice(0);
     data.askInvariants(scope, START_TIME);
-    const isMet = ({ key }: { key: string }): boolean => !key.endsWith("false");
+    const isMet = ({ holds }: PathDecision): boolean => holds;
     const kept = [...conditionsOf(layers), ...heldBy(checks.filter(isMet))];
     const broken = checks.filter((check) => !isMet(check));
     const wanted = broken.length > 0 ? [broken] : [decisions.made.filter(isMet), ...decisions.made.map((one) => [one])];

@@ -92,6 +92,7 @@ export const invariantViolation: Rule = {
       about?.operation ?? fault?.by?.program.operation ?? write?.by.program.operation ?? trial.operations[0];
     if (!operation || !invariant) return undefined;
     const rival = about?.rival ?? trial.operations.find((other) => other !== operation) ?? operation;
+    const place = operation.isTranslated ? ` (line ${invariant.span.line})` : "";
     const own = `invariant ${invariant.name} ${operation.name}`;
     return {
       operation,
@@ -102,7 +103,7 @@ export const invariantViolation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${invariant.when === "settled" ? " for good" : ""}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

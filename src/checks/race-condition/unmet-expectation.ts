@@ -109,6 +109,8 @@ export const unmetExpectation: Rule = {
     const { scenario, cause } = anomaly;
     const { operation, step, outcome, assertion } = breach;
     const about = aboutRace(anomaly);
+    // A reader words the promise, so its author needs the place to compare it with.
+    const promiser = operation.isTranslated ? `Line ${scenario.span.line} is read to promise` : "The design promises";
     const when = cause === "race" ? "when the requests overlap, " : "";
     return {
       operation,
@@ -118,7 +120,7 @@ export const unmetExpectation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `The design promises "${scenario.name}", but ${when}${outcome}`,
+      message: `${promiser} "${scenario.name}", but ${when}${outcome}`,
       test: `Run this timeline, and assert that ${assertion}.`,
       site: { operation, step, ...about?.site },
     };

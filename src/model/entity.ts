@@ -16,6 +16,8 @@ export interface Column {
   readonly serial?: boolean;
   /** The values that an enum type or a `CHECK (column IN (...))` allows. */
   readonly allowed?: readonly string[];
+  /** Only a description lists those values, so the database takes any other. */
+  readonly isUnchecked?: boolean;
   /** What a generated column is computed from. */
   readonly computed?: Expr;
   /** `ON UPDATE CURRENT_TIMESTAMP`. */

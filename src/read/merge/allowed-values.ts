@@ -49,8 +49,10 @@ export function withAllowedValues(entities: readonly Entity[], enums: readonly E
   const groups = groupsOf(enums, ({ name }) => typeKey(name));
   const types = new Map(groups.map((group) => [typeKey(group[0].name), group.flatMap(({ values }) => values)]));
   const limited = (column: Column, entity: Entity): Column => {
-    const allowed = valuesChecked(entity.checks, column.name) ?? column.allowed ?? types.get(typeKey(column.type));
-    return allowed?.length ? { ...column, kind: "text", allowed: unique(allowed) } : column;
+    const checked = valuesChecked(entity.checks, column.name);
+    const allowed = checked ?? column.allowed ?? types.get(typeKey(column.type));
+    const isUnchecked = checked ? undefined : column.isUnchecked;
+    return allowed?.length ? { ...column, kind: "text", allowed: unique(allowed), isUnchecked } : column;
   };
   return entities.map((entity) => ({ ...entity, columns: entity.columns.map((column) => limited(column, entity)) }));
 }

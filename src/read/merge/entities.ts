@@ -34,7 +34,8 @@ function mergeColumns(table: MergedTable, parts: readonly Part[]): Column[] {
   return uniqueBy(placed, keyOf).map((first) => {
     const group = versions.get(keyOf(first)) ?? [first];
     const typed = group.find((column) => column.type) ?? group[0];
-    return { ...typed, name: first.name, allowed: group.find((column) => column.allowed)?.allowed };
+    const { allowed, isUnchecked } = group.find((column) => column.allowed) ?? {};
+    return { ...typed, name: first.name, allowed, isUnchecked };
   });
 }
 

@@ -161,7 +161,8 @@ export class Table {
     if (negative !== undefined)
       return { reason: "data", detail: `${this.name}.${negative} is UNSIGNED, and cannot go below 0` };
     for (const column of this.entity.columns) {
-      const { name, allowed } = column;
+      const { name } = column;
+      const allowed = column.isUnchecked ? undefined : column.allowed;
       const value = row[name] ?? null;
       if (value === null || !allowed || allowed.some((other) => compareValues(value, other) === 0)) continue;
       const { dialect } = this.schema;

@@ -127,3 +127,13 @@ test("a list of routes is no table", async () => {
     [],
   );
 });
+
+test.each([
+  ["varchar | one of: new, done", true],
+  ["enum('new', 'done') | its state", undefined],
+  ["text | CHECK (status IN ('new', 'done'))", undefined],
+])("the values of `%s` are unchecked: %s", async (cells, isUnchecked) => {
+  const design = await read(`## Jobs\n${table("Column | Type | Notes", "id | int | PK", `status | ${cells}`)}`);
+  const { allowed, isUnchecked: actual } = design.entities[0].columns[1];
+  expect([allowed, actual]).toEqual([["new", "done"], isUnchecked]);
+});

@@ -124,6 +124,7 @@ export function columnOf(field: Field): Column {
     ...{ name, span, type, kind: kindOfType(type), notNull: isRequired || isPrimary(field) },
     ...(fallback && { default: fallback }),
     ...(allowed && { allowed }),
+    ...(allowed && !/enum|check/i.test(words) && { isUnchecked: true }),
     ...(/serial\b|auto[ _-]?inc|\bidentity\b|自增/i.test(words) && { serial: true }),
   };
 }

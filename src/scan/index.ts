@@ -9,7 +9,7 @@ import { mapOf, type StateMap } from "./map/index.js";
 import { lineOf, listingOf } from "./map/listing.js";
 import { CODE_RULES } from "./rules/index.js";
 import { type SourceFile, SourceReading } from "./source-reading.js";
-import { isForBrowser, isSqlFile, linesIn, otherLanguageOf } from "./sources.js";
+import { isSqlFile, linesIn, otherLanguageOf } from "./sources.js";
 import { checksOf, verdictOf } from "./verdict.js";
 
 export interface SourceTree {
@@ -45,12 +45,12 @@ const NO_DESIGN = {
 function findingsOf(map: StateMap, sources: ReadonlyMap<string, string>): CodeFinding[] {
   const found = CODE_RULES.flatMap(({ id: rule, check, find }) =>
     find(map).map(
-      ({ subject, at, severity, doubts, message, evidence, fix, test }): CodeFinding => ({
+      ({ subject, at, isInPage, severity, doubts, message, evidence, fix, test }): CodeFinding => ({
         id: idOf([rule, subject]),
         rule,
         check,
         // What grows or is lost in a page ends with its tab.
-        severity: evidence.slice(0, 2).some(({ file }) => isForBrowser(sources.get(file) ?? "")) ? "low" : severity,
+        severity: isInPage ? "low" : severity,
         confidence: doubts.length ? "suspected" : "confirmed",
         subject,
         file: at.file,

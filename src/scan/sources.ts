@@ -9,10 +9,6 @@ const NOT_OWN_FILE =
 const GENERATED =
   /^\W*(?:code generated .*do not edit|@generated\b|(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically|-)? ?generated\b)/im;
 const GO_TEST_HELPER = /^(?:import |\t)"testing"$/m;
-const FOR_PAGES = /\bfrom ["'](?:react|preact|vue|svelte|solid-js|mobx|pinia|zustand|@angular\/core)["'/]/;
-const USES_PAGE = /\b(?:document\.(?:querySelector|getElementById|createElement)|window\.addEventListener)\(/;
-/** A server may hold a page's script as text. */
-const FOR_SERVERS = /^(?:package |def |async def )|["'](?:node:\w+|fs|https?|express|puppeteer|playwright)["']/m;
 const OTHER_LANGUAGES = tableOf({
   Java: ".java",
   Kotlin: ".kt",
@@ -67,10 +63,6 @@ export function isLeftOut(path: string): boolean {
 export function isNotOwn(source: string): boolean {
   const head = source.slice(0, 1500);
   return GENERATED.test(head) || GO_TEST_HELPER.test(head);
-}
-
-export function isForBrowser(source: string): boolean {
-  return FOR_PAGES.test(source) || (USES_PAGE.test(source) && !FOR_SERVERS.test(source));
 }
 
 export function linesIn(source: string): number {

@@ -1,7 +1,16 @@
 import type { AssignNode, CallNode, CodeNode } from "../code.js";
 import type { MethodEffect } from "../languages/language.js";
 import { contains, NONE, spelled } from "../nodes.js";
-import type { CodeSite, Deed, Expression, StaticValue, Variable, VariableAccess, VariablePath } from "./program.js";
+import type {
+  CodeSite,
+  Deed,
+  Expression,
+  StaticValue,
+  Unit,
+  Variable,
+  VariableAccess,
+  VariablePath,
+} from "./program.js";
 
 const DEEDS: Readonly<Record<MethodEffect, Deed>> = {
   put: "grow",
@@ -82,12 +91,15 @@ export function isEmpty(node: CodeNode | undefined): boolean {
 export function deedOf(
   { target, value, operator }: AssignNode,
   shape: string | undefined,
+  unit: Unit,
 ): [Deed, CodeNode | undefined] {
   if (operator === "-=" && shape === "set") return ["trim", value];
   if (operator === "|=" || (operator === "+=" && (shape === "list" || value?.kind === "make"))) return ["grow", value];
   if (operator === "+=" || operator === "-=") return [operator === "+=" ? "count" : "discount", value];
   if (operator !== "=") return ["trim", value];
   if (isEmpty(value)) return ["reset", value];
+  const added = target.kind === "index" ? addedTo(target.of, value, unit) : undefined;
+  if (added) return ["count", added];
   return value && value.kind !== "literal" ? deedOfValue(target, value) : ["replace", value];
 }
 
@@ -127,13 +139,23 @@ export function recordMethod(call: CallNode, effect: MethodEffect, receiver: Sta
   const value = takesKey ? second : call.args.at(-1);
   record(receiver.places, isAll ? "reset" : deed, site, { key: takesKey ? first : undefined, value });
   if (isAll) record(receiver.places, "each", site);
-  if (effect === "put" && first && second && contains(second, (part) => part.kind === "call" && isReadOf(part, call))) {
-    const entries = receiver.places.map((place) => ({ ...place, depth: place.depth + 1 }));
-    if (second.kind === "operation" && second.operator === "+")
-      record(entries, "count", site, { value: second.parts.at(-1) });
-  }
+  const added = effect === "put" && call.callee.kind === "member" && addedTo(call.callee.of, second, site.routine.unit);
+  const entries = receiver.places.map((place) => ({ ...place, depth: place.depth + 1 }));
+  if (added) record(entries, "count", site, { value: added });
 }
 
-function isReadOf({ callee }: CallNode, put: CallNode): boolean {
-  return callee.kind === "member" && put.callee.kind === "member" && spelled(callee.of) === spelled(put.callee.of);
+/** A local that is given one value stands for that. */
+function expanded(node: CodeNode | undefined, unit: Unit): CodeNode | undefined {
+  const local = node && unit.symbols.get(node);
+  return local?.kind === "variable" && local.role === "local" && local.values?.length === 1
+    ? local.values[0]?.node
+    : node;
+}
+
+/** What is added, where a value is an entry of the collection plus something. */
+function addedTo(collection: CodeNode, value: CodeNode | undefined, unit: Unit): CodeNode | undefined {
+  const sum = expanded(value, unit);
+  const before = sum?.kind === "operation" && sum.operator === "+" ? expanded(sum.parts[0], unit) : undefined;
+  const isOwn = (part: CodeNode): boolean => part.kind === collection.kind && spelled(part) === spelled(collection);
+  return before && sum?.kind === "operation" && contains(before, isOwn) ? sum.parts.at(-1) : undefined;
 }

@@ -56,7 +56,10 @@ export class FileWalker extends Walker {
   private index({ of, key, line }: IndexNode): void {
     this.visit(of);
     this.inputsOf(key);
-    record(this.valueOf(of).places, "read", this.site(line), { key });
+    const { places, type } = this.valueOf(of);
+    record(places, "read", this.site(line), { key });
+    // Such a dictionary makes an entry for any key that is asked for.
+    if (key && type?.name === "defaultdict") record(places, "grow", this.site(line), { key });
   }
 
   private operation({ operator, parts }: OperationNode): void {
@@ -122,7 +125,7 @@ export class FileWalker extends Walker {
     const mark = this.read.length;
     if (value) this.cast(value, held.type?.owner);
     const inputs = this.read.slice(mark);
-    const [does, added] = deedOf(node, held.type?.shape);
+    const [does, added] = deedOf(node, held.type?.shape, this.unit);
     const given = value && node.operator === "=" ? this.valueOf(value) : { places: NONE };
     if (target.kind === "index") {
       this.inputsOf(target.of);

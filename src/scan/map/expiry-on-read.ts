@@ -1,40 +1,23 @@
 import type { CodeNode } from "../code.js";
-import { type CodeRoutine, framesOf, type Variable, type VariableAccess } from "../facts/program.js";
-import { contains, lastName, NONE } from "../nodes.js";
+import { type CodeRoutine, framesOf, type VariableAccess } from "../facts/program.js";
+import { contains, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { comparesTimes, isAskedFor, isInLoop, testsEmptiness, testsExpiry, testsOf, testsTime } from "./conditions.js";
 import { PERIODIC } from "./phases.js";
-import { flowOf } from "./reach.js";
 import type { Subject } from "./removal.js";
+import { entryTestOf } from "./signs.js";
 
 const LOOKS_UP = new Vocabulary("get lookup peek has is");
 const TAKES = new Vocabulary("and or take pop consume");
-
-/** Tells whether a condition is about the collection, or about what was taken from it. */
-function entryTestOf(variable: Variable): (test: CodeNode) => boolean {
-  const copies = [...flowOf([variable], "feeds", 2, ({ role }) => role === "local")].filter(
-    ({ role }) => role === "local",
-  );
-  const names = new Set([variable.name, ...copies.map(({ name }) => name)]);
-  return (test: CodeNode): boolean => contains(test, (node) => names.has(lastName(node)));
-}
-
-/** Where an entry is looked up, the code asks whether that entry has expired. */
-export function expiresOnRead({ variable, accesses, hasValues }: Subject): boolean {
-  const isOfEntry = entryTestOf(variable);
-  const readers = new Set(
-    accesses.filter(({ does, key, site }) => does === "read" && key && !isInLoop(site)).map(({ site }) => site.routine),
-  );
-  const isExpiring = (node: CodeNode): boolean =>
-    node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
-  return hasValues && [...readers].some(({ func }) => func?.body.some((statement) => contains(statement, isExpiring)));
-}
 
 /** The entry is looked up, found too old, and dropped: which never happens to one that nobody asks for. */
 export function isOnRead(access: VariableAccess, subject: Subject): boolean {
   const { site, key } = access;
   const { variable, phases } = subject;
-  const isLater = framesOf(site).some(({ kind }) => kind === "callback") || phases.at(site) === PERIODIC;
+  const isLater =
+    framesOf(site).some(
+      (frame) => frame.kind === "callback" || (frame.kind === "attempt" && frame.part === "always"),
+    ) || phases.at(site) === PERIODIC;
   if (!key || isLater || isInLoop(site) || isForEach(site.routine, subject)) return false;
   const isOfEntry = entryTestOf(variable);
   if (testsOf(site, false).some((test) => testsTime(test) && isOfEntry(test))) return true;

@@ -15,11 +15,12 @@ import {
   testsSize,
   testsTime,
 } from "./conditions.js";
-import { expiresOnRead, isForEach, isOnRead } from "./expiry-on-read.js";
+import { isForEach, isOnRead } from "./expiry-on-read.js";
 import { gapIn } from "./partial-removals.js";
 import { isCalled, isStopName, PERIODIC, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import { calleesOf } from "./reach.js";
 import type { Removal, Subject, Weakness } from "./removal.js";
+import { expiresOnRead } from "./signs.js";
 
 const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forget bust");
 const REMOVES = new Vocabulary(
@@ -27,7 +28,9 @@ const REMOVES = new Vocabulary(
 );
 const ADDS = new Vocabulary("add register subscribe set put store insert track block acquire open attach");
 const UNDOES = new Vocabulary("rollback restore load import deserialize");
-const ENDINGS = new Vocabulary("close closed disconnect end finish complete done stop unregister handle event");
+const ENDINGS = new Vocabulary(
+  "close closed disconnect end finish complete cleared removed deleted done stop unregister handle event",
+);
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
 
 /** The conditions of a site, and those under which its function is called. */
@@ -197,7 +200,10 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
       );
   if (gap) return found.map((removal) => (removal.bound ? { ...removal, bound: undefined, ...gap } : removal));
   // Entries that expire are meant to go by themselves, so removal on request does not make up for the missing sweep.
-  if (!found.some(({ weakness }) => weakness === "on-read") && (depth || !expiresOnRead(subject))) return found;
+  const expires =
+    found.some(({ weakness }) => weakness === "on-read") ||
+    (found.length > 0 && !depth && subject.hasValues && expiresOnRead(variable, accesses));
+  if (!expires) return found;
   return found.map((removal) =>
     removal.bound === "owner" && !removal.isSweep && isOnRequest(removal.access, subject)
       ? { ...removal, bound: undefined, weakness: "on-demand" }

@@ -18,8 +18,6 @@ export interface KeyOrigin {
   readonly isPassingId?: boolean;
   /** It is made anew each time, as a random id or a serial number is. */
   readonly isFresh?: boolean;
-  /** It is fixed only as far as the name of its source says so. */
-  readonly isConfigured?: boolean;
   /** It was traced to what a handler is given. */
   readonly isFromRequest?: boolean;
   /** It is what a function gave for that, such as a row that was looked up. */
@@ -53,7 +51,6 @@ const NEUTRAL = new Vocabulary(
   "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
 );
 export const FIXED: KeyOrigin = { range: "fixed" };
-export const CONFIGURED: KeyOrigin = { range: "fixed", isConfigured: true };
 export const UNKNOWN: KeyOrigin = { range: "unknown" };
 
 export function isWider(a: KeyRange, b: KeyRange): boolean {
@@ -61,10 +58,7 @@ export function isWider(a: KeyRange, b: KeyRange): boolean {
 }
 
 export function widest(origins: readonly KeyOrigin[]): KeyOrigin {
-  const found = origins.reduce(
-    (a, b) => (isWider(b.range, a.range) || (b.range === a.range && b.isConfigured) ? b : a),
-    FIXED,
-  );
+  const found = origins.reduce((a, b) => (isWider(b.range, a.range) ? b : a), FIXED);
   return origins.some(({ isFromRequest, range }) => isFromRequest && isWider(range, "few"))
     ? { ...found, isFromRequest: true }
     : found;

@@ -4,12 +4,16 @@ import type { Facts } from "../facts/index.js";
 import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
 import { lastName, NONE, partsOf, spelled } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
-import { CONFIGURED, FIXED, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
+import { FIXED, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
 import type { Phases } from "./phases.js";
 
 const SETTINGS = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
 const FRESH =
   /^(uuid\d?|v[47]|ulid|nanoid|cuid|NewString|token_(hex|urlsafe)|UnixNano|time_ns)$|^(generate|new)\w*(id|token|code|nonce|state)$|random/i;
+const REWRITES = new Vocabulary(
+  `key str string lower upper lowercase strip trim normalize normalise canonical clean sanitize format sprint join split
+  slice substring replace encode hex hexdigest digest hash sum sha tuple int number itoa stringify dumps build make to`,
+);
 const MOST_STEPS = 100;
 const MOST_CALLERS = 12;
 
@@ -18,6 +22,12 @@ function isEnumerated(type: Type | undefined): boolean {
   const { underlying, bases = NONE } = type.owner?.declared ?? {};
   if (/^(enum|Literal|bool|boolean|type|Type|reflect\.Type|function)$/.test(underlying?.name ?? type.name)) return true;
   return bases.some(({ name }) => name.endsWith("Enum")) || (!!underlying && originOfName(type.name).range === "few");
+}
+
+function makesFresh({ callee }: CallNode): boolean {
+  const name = lastName(callee);
+  const isOfLibrary = callee.kind === "member" && /^(uuid|ulid|xid|ksuid)$/.test(lastName(callee.of));
+  return FRESH.test(name) || (isOfLibrary && /^(New|Make)/.test(name));
 }
 
 /** Follows a key back through variables, parameters and callers. */
@@ -58,18 +68,17 @@ export class KeyTracer {
     const does = (deed: string): boolean => !!variable?.accesses?.some((access) => access.does === deed);
     if (does("count")) return { range: "endless", name: variable?.name, isFresh: true };
     if (does("grow")) return UNKNOWN;
-    return variable?.values?.some(({ node }) => node.kind === "call") ? CONFIGURED : FIXED;
+    return FIXED;
   }
 
   /** What the code shows of a value counts for more than its name, and its name for more than nothing. */
   private qualified(named: KeyOrigin, source: KeyOrigin): KeyOrigin {
-    if (source.isConfigured && named.isPassingId) return named;
+    // No program lists its sessions or its users, whatever the callers in sight give.
+    if (source.range === "fixed" && named.isPassingId) return named;
     if (source.range === "fixed" || source.isFresh) return source;
-    // What a request plainly sent is no fewer for being called `name` further on.
-    const isSent = source.isFromRequest && !source.isAnswer && source.isPassing;
     const isNameWeak =
       named.range === "unknown" ||
-      (isSent && named.name === "name") ||
+      (source.isPassing && !source.isAnswer && named.name === "name") ||
       (named.range === "many" && source.range !== "unknown") ||
       (named.range === "endless" && source.range === "installed");
     return { ...(isNameWeak ? source : named), isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
@@ -78,7 +87,7 @@ export class KeyTracer {
   private member(node: MemberNode, unit: Unit, field: Variable | undefined): KeyOrigin {
     if (field?.accesses?.some(({ does, depth }) => does === "count" && !depth))
       return { range: "endless", name: node.name, isFresh: true };
-    const whole = SETTINGS.isIn(spelled(node.of)) ? CONFIGURED : this.of(node.of, unit);
+    const whole = SETTINGS.isIn(spelled(node.of)) ? FIXED : this.of(node.of, unit);
     const isSent = whole.isFromRequest && !whole.isAnswer;
     if (/^(client|remote|peer)$/.test(lastName(node.of)) && node.name === "host")
       return { ...whole, range: "endless", name: "the client's address", isPassing: true };
@@ -96,14 +105,14 @@ export class KeyTracer {
               ? range === "installed"
               : bare.range !== "unknown" || node.name.toLowerCase() === "name"),
         ) ?? bare;
-    if (whole.range === "fixed" && !(whole.isConfigured && bare.isPassingId)) return whole;
+    if (whole.range === "fixed" && !bare.isPassingId) return whole;
     return { ...named, name: named.name && spelled(node), isFromRequest: isSent };
   }
 
   private call(node: CallNode, unit: Unit): KeyOrigin {
     const name = lastName(node);
-    if (FRESH.test(name)) return { range: "endless", name, isFresh: true };
-    if (SETTINGS.isIn(spelled(node.callee))) return CONFIGURED;
+    if (makesFresh(node)) return { range: "endless", name, isFresh: true };
+    if (SETTINGS.isIn(spelled(node.callee))) return FIXED;
     const receiver = node.callee.kind === "member" ? this.facts.values.of(node.callee.of, unit) : undefined;
     const isOwn =
       !receiver || receiver.module || receiver.places.some(({ variable }) => variable.routine?.self === variable);
@@ -127,6 +136,15 @@ export class KeyTracer {
     const isPure =
       inputs.length > 0 && inputs.every(({ range }) => range === "fixed") && !isWider(named.range, "unknown");
     const isAnswer = source.isAnswer || inputs.slice(on.length).some(({ isFromRequest }) => isFromRequest);
+    // What some function gives for a session is not as many as the sessions, unless it only rewrites what it is given.
+    if (
+      named === UNKNOWN &&
+      !source.isFromRequest &&
+      !source.isFresh &&
+      isWider(source.range, "unknown") &&
+      !REWRITES.isIn(name)
+    )
+      return UNKNOWN;
     const shown = named === UNKNOWN ? named : { ...named, name: spelled(node) };
     return isPure
       ? widest(inputs)
@@ -164,7 +182,11 @@ export class KeyTracer {
         isFromRequest: true,
       };
     }
-    return this.qualified(named, widest([...given, ...this.arguments(variable)]));
+    const passed = widest([...given, ...this.arguments(variable)]);
+    // Constants from an example in the same file say nothing of what other callers give.
+    const isOpen =
+      !routine?.func?.isPrivate && routine?.callers.every(({ site }) => site.routine.unit === routine.unit);
+    return passed.range === "fixed" && isOpen && named.range === "many" ? named : this.qualified(named, passed);
   }
 
   /** The name of a collection that is filled as the program runs tells of its values, and nothing of its keys. */
@@ -197,7 +219,7 @@ export class KeyTracer {
       if (!call || !site) return UNKNOWN;
       if (!given) return call.named.some(({ name }) => name === "...") || isGuess ? UNKNOWN : FIXED;
       // What start-up gives, it gives once.
-      const origin = !isGuess && this.phases.isOnlyAtLaunch(site) ? CONFIGURED : this.of(given.node, given.unit);
+      const origin = !isGuess && this.phases.isOnlyAtLaunch(site) ? FIXED : this.of(given.node, given.unit);
       return isGuess ? { ...origin, isFromRequest: false } : origin;
     });
   }

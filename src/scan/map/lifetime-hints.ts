@@ -1,8 +1,11 @@
 /** What the name and the methods of a class or a function suggest of its life. */
 import { isHandler } from "../facts/callbacks.js";
 import type { CodeRoutine, Declared, Owner } from "../facts/program.js";
+import { type CodeSite, type Edge, type Expression, framesOf, type Variable } from "../facts/program.js";
 import { everyNode, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
+import { isStartName } from "./phases.js";
+import { calleesOf } from "./reach.js";
 
 export const BRIEF = new Vocabulary(
   `request response reply builder parser lexer tokenizer visitor walker context ctx conn connection socket session stream
@@ -40,4 +43,28 @@ export function makesMiddleware({ func, result, unit }: CodeRoutine): boolean {
     return !found;
   });
   return found;
+}
+
+/** It is only ever given what its maker was given. */
+export function borrows({ values = [] }: Variable): boolean {
+  const isGiven = ({ node, unit }: Expression): boolean => {
+    const named = unit.symbols.get(node);
+    return node.kind === "member" || (named?.kind === "variable" && named.role === "parameter");
+  };
+  return values.length > 0 && values.every(isGiven);
+}
+
+/** The function that makes it also closes it, on its way out. */
+export function isClosedBy({ routine }: CodeSite, owner: Owner): boolean {
+  const isOnWayOut = ({ callee, site }: Edge): boolean =>
+    framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always") &&
+    [...calleesOf(callee, 1)].some((each) => each.owner === owner);
+  return !isStartName(routine) && routine.calls.some(isOnWayOut);
+}
+
+/** A function that works with one of these puts a new one in its place, as part of that work. */
+export function isRenewedBy({ routine }: CodeSite, owner: Owner): boolean {
+  const isUse = ({ callee, isGuess }: Edge): boolean =>
+    callee.owner === owner && !isGuess && !callee.func?.isConstructor;
+  return !isStartName(routine) && !isService(owner) && routine.calls.some(isUse);
 }

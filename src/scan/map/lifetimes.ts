@@ -3,7 +3,6 @@ import type { Facts } from "../facts/index.js";
 import {
   type CodeRoutine,
   type CodeSite,
-  type Expression,
   hostOf,
   type Owner,
   type Type,
@@ -15,7 +14,16 @@ import { Vocabulary } from "../words.js";
 import { usesOf } from "./aliases.js";
 import { isFirstUse } from "./conditions.js";
 import { ASSUMED, agreed, isLasting, type Life, longest, PASSING, SCRATCH, UNSURE } from "./life.js";
-import { BRIEF, isNamedToLast, isService, LASTING, makesMiddleware } from "./lifetime-hints.js";
+import {
+  BRIEF,
+  borrows,
+  isClosedBy,
+  isNamedToLast,
+  isRenewedBy,
+  isService,
+  LASTING,
+  makesMiddleware,
+} from "./lifetime-hints.js";
 import {
   EVENT,
   isStartName,
@@ -33,13 +41,12 @@ const MAKES = new Vocabulary("create make build new init setup use register star
 const SETS_UP = new Vocabulary("create make new init setup");
 const CURRENT = new Vocabulary("current active last pending next");
 const MOST_CREATIONS = 20;
-/** It is only ever given what its maker was given. */
-function borrows({ values = [] }: Variable): boolean {
-  const isGiven = ({ node, unit }: Expression): boolean => {
-    const named = unit.symbols.get(node);
-    return node.kind === "member" || (named?.kind === "variable" && named.role === "parameter");
-  };
-  return values.length > 0 && values.every(isGiven);
+/** That one object is kept says little about a kind of which many more are made and dropped. */
+function ofKept(owner: Owner, kept: Life, made: readonly Life[]): Life {
+  if (kept.endsAt) return kept;
+  const isCommon = !kept.keptIn && made.length > 1 && agreed(made, owner)?.lifetime === "request" && !isService(owner);
+  if (BRIEF.ends(owner.name) && (isCommon || kept.lifetime !== "process")) return PASSING;
+  return isCommon ? UNSURE : kept;
 }
 
 /** Tells how long a variable lives, from who keeps its owner and when that is made. */
@@ -135,6 +142,11 @@ export class Lifetimes {
     if (phase & (REQUEST | PERIODIC | EVENT)) return PASSING;
     const isFactory =
       (!routine.owner && MAKES.starts(routine.name)) || LASTING.ends(routine.name) || makesMiddleware(routine);
+    // What a function makes in the middle of its work ends with that work, unless it is made to serve.
+    const isForWork =
+      routine.callers.length > 0 &&
+      routine.callers.every(({ how, site }) => how === "call" && !isStartName(site.routine));
+    if (isForWork && !(phase & STARTUP) && !LASTING.isIn(routine.name) && !makesMiddleware(routine)) return PASSING;
     const serves = routine.calls.some(({ site, how }) => how === "event" || this.phases.at(site) & PERIODIC);
     if (!isFactory && !(phase & STARTUP && serves)) return PASSING;
     return { lifetime: "component", isAssumed: !(phase & STARTUP) || (isFactory && routine.callers.length === 0) };
@@ -149,20 +161,17 @@ export class Lifetimes {
     const isData = members.every(({ methods }) => methods.size === 0);
     const creations = members.flatMap((each) => each.creations);
     const made = creations.slice(0, MOST_CREATIONS).map((site) => this.madeAt(site, owner));
-    if (best && isLasting(best)) {
-      if (best.endsAt) return best;
-      // That one object is kept says little about a kind of which many more are made and dropped.
-      const isCommon =
-        !best.keptIn && creations.length > 1 && agreed(made, owner)?.lifetime === "request" && !isService(owner);
-      if (BRIEF.ends(owner.name) && (isCommon || best.lifetime !== "process")) return PASSING;
-      return isCommon ? UNSURE : best;
-    }
+    if (creations.length > 0 && !isService(owner) && creations.every((site) => isClosedBy(site, owner))) return PASSING;
+    if (best && isLasting(best)) return ofKept(owner, best, made);
     if (isData && !creations.some(({ routine }) => SETS_UP.starts(routine.name) && !owner.declared))
       return best ?? SCRATCH;
     // Nothing outside can make one, so where nothing here does, it is a zero value in some function.
     const isZeroValue = owner.unit.language.folderScoped && /^[a-z]/.test(owner.name) && !creations.length;
     if (BRIEF.ends(owner.name) || isZeroValue) return PASSING;
-    const life = agreed(made, owner) ?? best ?? ASSUMED;
+    const guess = agreed(made, owner);
+    // A part of something brief is brief, whatever it looks like.
+    const isPart = best === PASSING && guess?.isAssumed && !isNamedToLast(owner);
+    const life = (isPart ? best : guess) ?? best ?? ASSUMED;
     // What is made at start-up and then dropped lasts only if service uses it.
     const serves = members.some(({ methods }) =>
       [...methods.values()].some((each) => this.phases.of(each) & (REQUEST | PERIODIC | EVENT)),
@@ -174,6 +183,8 @@ export class Lifetimes {
     if (guess === "among" || variable.role === "parameter" || variable.role === "result" || variable.owner === owner)
       return undefined;
     if (variable.owner && !variable.isStatic && this.lives.has(variable.owner) && !this.lives.get(variable.owner))
+      return undefined;
+    if (borrows(variable) && variable.owner?.keepers.some((keeper) => keeper.variable.owner === owner))
       return undefined;
     const life = this.of(variable);
     // What only borrows it says nothing of its end.
@@ -193,6 +204,7 @@ export class Lifetimes {
       const isTurnedOver =
         BRIEF.isIn(owner.name) ||
         CURRENT.isIn(variable.name) ||
+        isRenewedBy(site, owner) ||
         (this.phases.at(site) === PERIODIC && !isService(owner)) ||
         owner.methods.size === 0;
       const isRare = depth ? isNamedToLast(owner) && !BRIEF.isIn(owner.name) : !isTurnedOver;
@@ -225,6 +237,8 @@ export class Lifetimes {
     if (!(phase & SERVICE)) return phase && !isWork ? { lifetime: "component" } : SCRATCH;
     // Calls that are matched by name spread every phase far, so only a short and sure way from a handler settles it.
     if (this.phases.isForEachRequest(site) || !(phase & (STARTUP | OPEN))) return PASSING;
-    return isService(owner) ? ASSUMED : UNSURE;
+    if (isService(owner)) return ASSUMED;
+    // A function that the program calls to do some work is done with what it made.
+    return isStartName(routine) || routine.callers.length === 0 ? UNSURE : PASSING;
   }
 }

@@ -65,7 +65,7 @@ function holderOf(routine: CodeRoutine): string {
   return (routine.func?.isConstructor && routine.owner?.name) || titleOf(routine);
 }
 
-function nameOf({ name, owner, routine, role }: Variable): string {
+export function nameOf({ name, owner, routine, role }: Variable): string {
   if (owner) return owner.name && !owner.declared?.isAnonymous ? `${owner.name}.${name}` : name;
   return role === "local" && routine && hostOf(routine).func ? `${holderOf(hostOf(routine))}.${name}` : name;
 }
@@ -150,9 +150,7 @@ export class Memory {
 
   private level(piece: Omit<MemoryPiece, keyof Level>, changes: readonly VariableAccess[], depth: number): Level {
     const { shape, life } = piece;
-    // Such a dictionary makes an entry for any key that is asked for.
-    const isEager = piece.type.name === "defaultdict";
-    const own = changes.filter((access) => access.depth === depth || (isEager && !depth && access.key));
+    const own = changes.filter((access) => access.depth === depth);
     // Tracing a key is costly, and changes nothing for what ends by itself.
     const isTraced = (at: number): boolean => at < MOST_TRACED && isLasting(life) && !OWN_BOUNDS[shape];
     const growths = own

@@ -85,15 +85,16 @@ export function gapIn(
   const isForCallers = growths.some(({ key }) => CALLERS.isIn(spelled(key?.node))) || SIGN_INS.isIn(variable.name);
   if (FAILURES.isIn(variable.name) && isForCallers) return { weakness: "on-success" };
   const triggers = drops.map((drop) => triggerOf(drop, subject));
+  const unattended = growths.filter((growth) => !isSeenTo(growth, removals));
   const isMemo =
     growths.some((growth) => isAskedFor(growth, subject.accesses)) &&
-    (CACHES.isIn(variable.name) || drops.every(isInvalidation));
+    (CACHES.isIn(variable.name) || (unattended.length > 0 && drops.every(isInvalidation)));
   if (isMemo && triggers.every((trigger) => trigger === "change")) return { weakness: "on-change" };
   if (growths.some((growth) => staysWhenFired(growth, removals))) return { weakness: "on-cancel" };
-  const unattended = growths.filter((growth) => !isSeenTo(growth, removals));
   if (unattended.some(givesUp)) return { weakness: "on-answer" };
   const isLeftToOthers =
     isHandshake(variable.name) ||
+    growths.some(({ key }) => HANDSHAKES.isIn(lastName(key?.node))) ||
     (unattended.length === growths.length && triggers.every((trigger) => trigger === "use"));
   return unattended.length && isLeftToOthers ? { weakness: "on-return" } : undefined;
 }

@@ -97,6 +97,7 @@ export class Phases {
     if (how === "call") return this.at(site);
     if (how === "shutdown" || isStopName(callee.name)) return SHUTDOWN;
     if (how === "event") return EVENT;
+    if (this.at(site) & PERIODIC && isInService(site)) return PERIODIC | OPEN;
     return callee.name && isStartName(callee) ? this.at(site) : OPEN;
   }
 

@@ -3,7 +3,8 @@ import type { CodeNode } from "../code.js";
 import type { CodeSite, Variable, VariableAccess } from "../facts/program.js";
 import { contains, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-import { checksExpiry, testsExpiry, testsOf } from "./conditions.js";
+import { checksExpiry, isInLoop, testsExpiry, testsOf } from "./conditions.js";
+import { flowOf } from "./reach.js";
 
 export const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle breaker");
 /** What remembers that something has happened, which happens to ever new things. */
@@ -35,12 +36,33 @@ export function hasExpiry(accesses: readonly VariableAccess[]): boolean {
   );
 }
 
+/** Tells whether a condition is about the collection, or about what was taken from it. */
+export function entryTestOf(variable: Variable): (test: CodeNode) => boolean {
+  const copies = [...flowOf([variable], "feeds", 2, ({ role }) => role === "local")].filter(
+    ({ role }) => role === "local",
+  );
+  const names = new Set([variable.name, ...copies.map(({ name }) => name)]);
+  return (test: CodeNode): boolean => contains(test, (node) => names.has(lastName(node)));
+}
+
+/** Where an entry is looked up, the code asks whether that entry has expired. */
+export function expiresOnRead(variable: Variable, accesses: readonly VariableAccess[]): boolean {
+  const isOfEntry = entryTestOf(variable);
+  const readers = new Set(
+    accesses.filter(({ does, key, site }) => does === "read" && key && !isInLoop(site)).map(({ site }) => site.routine),
+  );
+  const isExpiring = (node: CodeNode): boolean =>
+    node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
+  return [...readers].some(({ func }) => func?.body.some((statement) => contains(statement, isExpiring)));
+}
+
 /** Nobody writes an expiry, a lock or a history for an object that is dropped after one use. */
-export function isMeantToLast({ name, owner, declaredType }: Variable, accesses: readonly VariableAccess[]): boolean {
+export function isMeantToLast(variable: Variable, accesses: readonly VariableAccess[]): boolean {
+  const { name, owner, declaredType } = variable;
   const isExported = !!owner?.declared && /^[A-Z]/.test(owner.name);
   const isShared = [...(owner?.fields.values() ?? NONE)].some(({ declaredType, values }) =>
     /^(RW|R)?(Mutex|Lock)$/.test(declaredType?.name ?? lastName(values?.[0]?.node)),
   );
   const isNamed = [PER_CALLER, MEMORIES, CACHES].some((words) => words.isIn(name));
-  return (isExported && (isNamed || isShared || declaredType?.from === "sync")) || hasExpiry(accesses);
+  return (isExported && (isNamed || isShared || declaredType?.from === "sync")) || expiresOnRead(variable, accesses);
 }

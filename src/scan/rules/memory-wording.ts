@@ -1,5 +1,6 @@
 import { type CodeSite, titleOf, type VariableAccess } from "../facts/program.js";
 import type { MemoryPiece } from "../map/memory.js";
+import { isPageFile, runsInPage } from "../map/pages.js";
 import type { Removal, Weakness } from "../map/removal.js";
 import { Vocabulary } from "../words.js";
 import { type CodeFlaw, shownAt } from "./rule.js";
@@ -25,13 +26,15 @@ export function weaknessOf({ access, weakness }: Removal): string | undefined {
 
 /** What every finding about a piece of memory starts with. */
 export function about(
-  { name, variable, life }: MemoryPiece,
+  { name, variable, life, accesses }: MemoryPiece,
   ...more: CodeFlaw["evidence"]
-): Pick<CodeFlaw, "subject" | "at" | "evidence"> {
+): Pick<CodeFlaw, "subject" | "at" | "isInPage" | "evidence"> {
   const at = { file: variable.unit.file, line: variable.line };
   const lasts = life.lifetime === "process" ? "lives as long as the process" : "lives as long as its owner";
   const text = life.keptIn ? `is kept in ${life.keptIn.name}, which never drops its owner` : lasts;
-  return { subject: name, at, evidence: [{ ...at, text }, ...more] };
+  const write = accesses.find(({ does, guess }) => (does === "grow" || does === "count") && guess !== "among");
+  const isInPage = isPageFile(variable.unit) || (!!write && runsInPage(write.site.routine));
+  return { subject: name, at, isInPage, evidence: [{ ...at, text }, ...more] };
 }
 
 export function weakRemovalsOf(removals: readonly Removal[]): CodeFlaw["evidence"] {

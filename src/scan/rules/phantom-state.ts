@@ -2,7 +2,7 @@ import { uniqueBy } from "../../model/collections.js";
 import { titleOf } from "../facts/program.js";
 import type { StateMap } from "../map/index.js";
 import { isLasting } from "../map/life.js";
-import type { MemoryPiece } from "../map/memory.js";
+import { type MemoryPiece, nameOf } from "../map/memory.js";
 import { SERVICE } from "../map/phases.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, referenceTo } from "./memory-wording.js";
@@ -46,14 +46,24 @@ function flawOf(piece: MemoryPiece, { severity, write, message, doubt, more, isU
   };
 }
 
+/** A counter in each entry of a map goes by that map, which is what must be stored. */
+function nameIn({ name, variable, shape }: MemoryPiece): string {
+  const isEntry = shape === "counter" && variable.owner?.methods.size === 0;
+  const keeper = variable.owner?.keepers.find(
+    ({ depth, variable: { role } }) => depth > 0 && (role === "field" || role === "module"),
+  );
+  return isEntry && keeper ? `${nameOf(keeper.variable)}[].${variable.name}` : name;
+}
+
 export const phantomState: CodeRule = {
   id: "phantom-state",
   check: "ghost-state",
   find(map) {
     const flaws = map.memory.flatMap((piece) => {
       if (!isLasting(piece.life) || PASSING.isIn(piece.name)) return [];
-      const phantom = phantomOf(piece, map);
-      return phantom ? [flawOf(piece, phantom)] : [];
+      const named = { ...piece, name: nameIn(piece) };
+      const phantom = phantomOf(named, map);
+      return phantom ? [flawOf(named, phantom)] : [];
     });
     return uniqueBy([...flaws, ...leftOutFieldsOf(map)], ({ subject, at }) => `${subject} ${at.file} ${at.line}`);
   },

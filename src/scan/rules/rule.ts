@@ -14,6 +14,8 @@ export interface CodeFlaw {
   /** Its declaration. */
   readonly at: CodeLine;
   readonly severity: Severity;
+  /** It is in code for a browser. */
+  readonly isInPage?: boolean;
   /** What it rests on besides the code: a name, or a call that was not resolved. None makes it confirmed. */
   readonly doubts: readonly string[];
   readonly message: string;

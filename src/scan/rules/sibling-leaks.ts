@@ -111,6 +111,17 @@ function canLeak(piece: MemoryPiece): boolean {
   return piece.bound !== "cap" && widest(piece.growths.map(({ origin }) => origin)).range !== "fixed";
 }
 
+/** The object, function or file that declares it. */
+function homeOf({ variable }: MemoryPiece): object {
+  return variable.owner ?? (variable.role === "local" ? variable.routine : undefined) ?? variable.unit;
+}
+
+/** It picks the entries of what is gone, where a flush takes them all. */
+function dropsVanished({ isSweep, bound, access }: Removal): boolean {
+  const frames = framesOf(access.site);
+  return isSweep && bound === "owner" && frames.findIndex(({ kind }) => kind === "loop") > 0;
+}
+
 function leakOf(
   forgotten: MemoryPiece,
   evicted: MemoryPiece,
@@ -126,7 +137,7 @@ function leakOf(
   const eviction = evicted.removals.find(
     (removal) =>
       isEviction(removal, evicted) &&
-      (filled || (removal.isSweep && removal.bound === "owner")) &&
+      (filled || (homeOf(forgotten) === homeOf(evicted) && dropsVanished(removal))) &&
       !alsoRemoves(removal.access.site, takings),
   );
   return eviction && { forgotten, evicted, eviction, filled, emptied };
@@ -166,14 +177,10 @@ function teardownLeakOf(
   // Where nothing else removes from it, one sibling is enough to show that its keys come and go.
   const least = takings.length ? LEAST_IN_TEARDOWN : 1;
   const keyName = (access: VariableAccess): string => lastName(access.key?.node).toLowerCase();
-  const { owner, routine, unit } = forgotten.variable;
-  const isBeside = ({ variable }: MemoryPiece): boolean =>
-    variable.owner === owner && variable.routine === routine && (!!owner || variable.unit === unit);
   for (const touches of teardowns) {
     const same = touches.filter(
       ({ piece, access }) =>
-        isBeside(piece) &&
-        (haveOneKeyType(piece, forgotten) || forgotten.growths.some((growth) => keyName(growth) === keyName(access))),
+        haveOneKeyType(piece, forgotten) || forgotten.growths.some((growth) => keyName(growth) === keyName(access)),
     );
     const [first] = same;
     if (!first || new Set(same.map(({ piece }) => piece)).size < least || alsoRemoves(first.access.site, takings))
@@ -216,7 +223,10 @@ export const leaksOf = memoised(({ memory }: StateMap): SiblingLeak[] => {
   // What was filled for one thing may be emptied under two keys, as a row is by its id and an index by its owner.
   const [emptied, loosely] = [pairsOf(drops), pairsOf(drops, true)];
   const endings = drops.filter(({ access }) => !access.depth && lastName(access.key?.node) && endsLife(access.site));
-  const teardowns = [...groupBy(endings, ({ access }) => access.site.routine).values()];
+  const endingsAt = groupBy(endings, ({ piece }) => homeOf(piece));
+  const teardownsBeside = (piece: MemoryPiece): PieceChange[][] => [
+    ...groupBy(endingsAt.get(homeOf(piece)) ?? [], ({ access }) => access.site.routine).values(),
+  ];
   return memory.filter(canLeak).flatMap((piece) => {
     const siblings = new Set([...(filled.get(piece)?.keys() ?? []), ...(emptied.get(piece)?.keys() ?? [])]);
     const [leak] = [...siblings].flatMap((other) => {
@@ -224,6 +234,6 @@ export const leaksOf = memoised(({ memory }: StateMap): SiblingLeak[] => {
       const apart = (together ? loosely : emptied).get(piece)?.get(other);
       return leakOf(piece, other, together, apart) ?? unseenEvictionOf(piece, together, apart) ?? [];
     });
-    return leak ?? teardownLeakOf(piece, teardowns) ?? overwriteLeakOf(piece, memory) ?? [];
+    return leak ?? teardownLeakOf(piece, teardownsBeside(piece)) ?? overwriteLeakOf(piece, memory) ?? [];
   });
 });

@@ -1,8 +1,16 @@
 /** An object is saved and loaded field by field, and one field is on neither way. */
 import { groupBy, memoised } from "../../../model/collections.js";
 import { isEmpty } from "../../facts/accesses.js";
-import { type CodeRoutine, type CodeSite, type Owner, titleOf, type Variable } from "../../facts/program.js";
+import {
+  type CodeRoutine,
+  type CodeSite,
+  type Owner,
+  type Store,
+  titleOf,
+  type Variable,
+} from "../../facts/program.js";
 import type { StateMap } from "../../map/index.js";
+import { isPageFile } from "../../map/pages.js";
 import { columnKey } from "../../map/tables/table.js";
 import { everyNode, NONE } from "../../nodes.js";
 import { Vocabulary } from "../../words.js";
@@ -11,6 +19,8 @@ import { isDurable } from "./storage.js";
 
 const SAVES = new Vocabulary("save persist store serialize");
 const LOADS = new Vocabulary("load restore deserialize hydrate");
+const TO_DATA = /^to_?(dict|json|row|record)$/i;
+const FROM_DATA = /^from_?(dict|json|row|record)$/i;
 const PLAIN = /^(string|str|bool|boolean|u?int\d*|float\d*|number|Decimal|Time|datetime|Date)$/;
 const PASSING = new Vocabulary("dirty cache cached loaded running active busy pending current error err path dir");
 const LEAST_SAVED = 4;
@@ -31,8 +41,11 @@ const namesIn = memoised(({ func }: CodeRoutine): ReadonlySet<string> => {
   return names;
 });
 
-function touchesStorage({ name, stores }: CodeRoutine, writes: boolean): boolean {
-  return (writes ? SAVES : LOADS).isIn(name) && stores.some((store) => store.writes === writes && isDurable(store));
+/** It is named as saving or loading, and uses storage; or it converts the object for a caller that does. */
+function touchesStorage({ name, stores, callers }: CodeRoutine, writes: boolean): boolean {
+  const isUsed = (store: Store): boolean => store.writes === writes && isDurable(store);
+  if (!(writes ? TO_DATA : FROM_DATA).test(name)) return (writes ? SAVES : LOADS).isIn(name) && stores.some(isUsed);
+  return !writes || callers.some(({ site }) => site.routine.stores.some(isUsed));
 }
 
 /** One function may load several kinds of object, so a name counts only where the fields themselves do not show. */
@@ -67,6 +80,7 @@ function flawOf(owner: Owner, field: Variable, write: CodeSite, saver: CodeRouti
     subject,
     at,
     severity: "med",
+    isInPage: isPageFile(field.unit),
     doubts: [`${subject} is taken to be meant to last, as the fields beside it do`],
     message: `${titleOf(saver)} and ${titleOf(loader)} carry the other fields of ${owner.name}, and leave out ${field.name}. A restart loses it.`,
     evidence: [
@@ -97,7 +111,11 @@ function flawsOf(owner: Owner): CodeFlaw[] {
     const missing = fields.filter((field) => !saved.has(field));
     if (saved.size < LEAST_SAVED || missing.length > MOST_LEFT_OUT) continue;
     const setters = fields.flatMap(({ accesses = [] }) => accesses).map(({ site }) => site.routine);
-    const loader = [...owner.creations.map(({ routine }) => routine), ...new Set(setters)].find(
+    const loader = [
+      ...owner.creations.map(({ routine }) => routine),
+      ...owner.methods.values(),
+      ...new Set(setters),
+    ].find(
       (each) =>
         touchesStorage(each, false) &&
         [...saved].filter(({ name }) => namesIn(each).has(columnKey(name))).length >= saved.size - 1,

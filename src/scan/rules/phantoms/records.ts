@@ -12,6 +12,8 @@ const RECORDS = new Vocabulary(
 );
 /** What must stay refused. */
 const BARS = new Vocabulary("revoked revocation redeemed blacklist blacklisted denylist blocklist banned ban");
+const USED = new Vocabulary("used consumed spent");
+const ONE_TIME = new Vocabulary("coupon voucher code invite ticket");
 const ALLOWANCES = new Vocabulary("budget quota spend spending");
 const HANDLES =
   /^(channel|function|Future|Promise|Event|Task|Timer|Timeout|resolve|reject|create_future|setTimeout|Mutex|Lock)$/;
@@ -36,7 +38,8 @@ function lossOf({ variable, type, entries, accesses }: MemoryPiece): string | un
   const names = [variable.name, item && (item.fields.has("status") || item.fields.has("Status")) ? item.name : ""];
   const owner = variable.owner?.name ?? "";
   const isOnlyOne = /^_*(items|entries|state|store|data|records|map|set|tokens|buckets)$/.test(variable.name);
-  if (BARS.isIn(variable.name) || (isOnlyOne && BARS.isIn(owner)))
+  const isUsedUp = USED.starts(variable.name) && ONE_TIME.ends(variable.name);
+  if (BARS.isIn(variable.name) || isUsedUp || (isOnlyOne && BARS.isIn(owner)))
     return "A restart lets in again all that it refuses.";
   const isSpent = !!entries || accesses.some(({ does }) => does === "count") || !!type.args.at(-1)?.owner;
   if (isSpent && isOnlyOne && ALLOWANCES.isIn(owner)) return "A restart gives back all that was spent.";

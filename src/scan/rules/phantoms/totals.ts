@@ -1,5 +1,6 @@
 /** Counters that should outlive the process. */
 
+import { groupBy, memoised } from "../../../model/collections.js";
 import { isEmpty } from "../../facts/accesses.js";
 import type { CodeSite, Store, Variable } from "../../facts/program.js";
 import { titleOf, type VariableAccess } from "../../facts/program.js";
@@ -59,26 +60,29 @@ function ofRowCount(piece: MemoryPiece, write: VariableAccess, { tables }: State
   };
 }
 
-/** Another counter of the same object is stored and loaded, which shows that such counts are meant to last. */
-function ofLeftOut(piece: MemoryPiece, write: VariableAccess, { memory }: StateMap): Phantom | undefined {
+const countersByOwner = memoised(({ memory }: StateMap) =>
+  groupBy(
+    memory.filter(({ shape }) => shape === "counter"),
+    ({ variable }) => variable.owner,
+  ),
+);
+
+/** The other counters of its object are stored and loaded, which shows that such counts are meant to last. */
+function ofLeftOut(piece: MemoryPiece, write: VariableAccess, map: StateMap): Phantom | undefined {
   const { name, variable, shape } = piece;
-  const others =
-    shape === "counter" && variable.owner
-      ? memory.filter((other) => other.variable.owner === variable.owner && other.shape === shape)
-      : [];
-  for (const other of others) {
-    const store = storeOf(other);
-    if (!store || !isLoaded(other) || isStored(piece) || isLoaded(piece)) continue;
-    const message = `${name} adds up beside ${other.name}, which is stored and loaded, but never reaches storage itself. A restart sets it back.`;
-    return {
-      severity: "med",
-      write,
-      message,
-      doubt: `it is taken to be meant to last as ${other.name} does`,
-      more: [shownAt(store.site, `stores ${other.name} without it`)],
-    };
-  }
-  return undefined;
+  if (shape !== "counter" || !variable.owner) return undefined;
+  const others = (countersByOwner(map).get(variable.owner) ?? NONE).filter((other) => other.variable !== variable);
+  const [other] = others;
+  const store = other && storeOf(other);
+  if (!store || !others.every((each) => storeOf(each) && isLoaded(each)) || isStored(piece) || isLoaded(piece))
+    return undefined;
+  return {
+    severity: "med",
+    write,
+    message: `${name} adds up beside ${other.name}, which is stored and loaded, but never reaches storage itself. A restart sets it back.`,
+    doubt: `it is taken to be meant to last as ${other.name} does`,
+    more: [shownAt(store.site, `stores ${other.name} without it`)],
+  };
 }
 
 function ofUnloaded(piece: MemoryPiece, write: VariableAccess, store: Store): Phantom | undefined {

@@ -112,7 +112,12 @@ function actionText(step: Action, dialect: Dialect): string {
 export function printStepLine(step: Action, spelling: Spelling): string {
   const dialect = typeof spelling === "string" ? spelling : spelling(statementOf(step));
   if (step.redis) return printRedisStep(step.redis, dialect);
-  return actionText(step, dialect) + ("includingDeleted" in step && step.includingDeleted ? DELETED_MARK : "");
+  return actionText(step, dialect) + deletedMarkOf(step);
+}
+
+/** What ends the line of a step that sees soft-deleted rows. Empty for any other. */
+export function deletedMarkOf(step: Action | undefined): string {
+  return step && "includingDeleted" in step && step.includingDeleted ? DELETED_MARK : "";
 }
 
 export interface StepLine {
@@ -139,7 +144,7 @@ export function linesOf(steps: Steps, dialect: Spelling, depth = 0): StepLine[] 
 /** A line of SQL broken to fit; any other line as it is. */
 export function wrapped({ text, step }: StepLine, width: number): string[] {
   if (!step || !statementOf(step)) return [text];
-  const mark = text.endsWith(DELETED_MARK) ? DELETED_MARK : "";
+  const mark = deletedMarkOf(step);
   // A header's own lines go deeper than its block, so that the two can be told apart.
   const continuation = step.kind === "forRows" ? INDENT + INDENT : INDENT;
   const parts = wrapSql(text.slice(0, text.length - mark.length), Math.max(40, width), continuation);

@@ -12,6 +12,8 @@ interface Entry {
   readonly span: Span;
   /** What the row or item says about the state. */
   readonly remarks: readonly string[];
+  /** The columns in which its row has a tick. */
+  readonly ticked?: readonly string[];
 }
 
 const ROLES = [
@@ -40,7 +42,7 @@ function tableEntries(table: TableBlock, known: Known): (Entry | undefined)[] {
   return table.rows.map((row) => {
     const name = stateName(row.cells[at]?.text ?? "", known);
     const ticked = (["terminal", "initial"] as const).filter((role) => isTick(columns.text(row, role)));
-    return name ? { name, span: row.span, remarks: [...row.cells.map((cell) => cell.text), ...ticked] } : undefined;
+    return name ? { name, span: row.span, remarks: row.cells.map((cell) => cell.text), ticked } : undefined;
   });
 }
 
@@ -64,8 +66,10 @@ function draftOf(block: Block, found: readonly (Entry | undefined)[], known: Kno
   if (entries.length < 0.75 * found.length || new Set(names).size < names.length) return undefined;
   if (!STATE_WORD.test(`${label} ${header}`) && !ALL_STATES.test(label)) return undefined;
   if (!areStates(names, block, known, header)) return undefined;
-  const saying = (test: (text: string) => boolean): string[] =>
-    entries.filter(({ name, remarks }) => remarks.some((text) => text !== name && test(text))).map(({ name }) => name);
+  const saying = (test: (text: string) => boolean, column = ""): string[] =>
+    entries.flatMap(({ name, remarks, ticked }) =>
+      ticked?.includes(column) || remarks.some((text) => text !== name && test(text)) ? name : [],
+    );
   const isOfTerminals = saysTerminal(label) && !/\band\b|&/.test(label);
   const isWhole = (ALL_STATES.test(label.replace(/[(（].*/, "")) || MEANING.test(header)) && !SOME_STATES.test(label);
   const list = {
@@ -73,8 +77,8 @@ function draftOf(block: Block, found: readonly (Entry | undefined)[], known: Kno
     hints: hintsOf(block),
     states: entries.map(({ name, span }) => ({ name, span })),
     closed: isWhole && entries.length === found.length,
-    initial: saying(saysInitial),
-    terminal: isOfTerminals ? names : saying(saysTerminal),
+    initial: saying(saysInitial, "initial"),
+    terminal: isOfTerminals ? names : saying(saysTerminal, "terminal"),
     reopenable: saying((text) => saysTerminal(text) && saysReopenable(text)),
   };
   return { rank: "exact", stateLists: [list] };

@@ -5,7 +5,7 @@ import type { Range, TextEdit } from "../../read/source.js";
 import type { Spelling } from "../../sql/stores.js";
 import { alignLines, movesIn } from "../align.js";
 import type { Versions } from "../changes.js";
-import { DELETED_MARK, linesOf, printSteps, type StepLine, withoutColon, wrapped } from "../steps.js";
+import { deletedMarkOf, linesOf, printSteps, type StepLine, withoutColon, wrapped } from "../steps.js";
 import { commentAfter, commentsAbove, commentsWithin } from "./comments.js";
 import { reworded } from "./reword.js";
 import * as text from "./text.js";
@@ -27,6 +27,12 @@ interface Written extends StepLine {
   readonly range?: Range;
   /** A whole block that is not laid out one step to a line. It is kept or replaced as one. */
   readonly isWhole?: boolean;
+}
+
+/** For a step whose mark stands in the text already. */
+function withoutMark(line: Written, step: Step): Written {
+  const text = line.text.slice(0, line.text.length - deletedMarkOf(step).length);
+  return { ...line, text, step: "includingDeleted" in step ? { ...step, includingDeleted: undefined } : step };
 }
 
 function standsAlone(sheet: Sheet, { start }: Range): boolean {
@@ -73,10 +79,8 @@ function rewording(sheet: Sheet, old: Written, line: StepLine, margin: string): 
   const written = sheet.text.slice(start, end);
   const header = (words: string): string => (written.endsWith(":") ? words : withoutColon(words));
   const words = reworded(written, header(old.text), header(line.text));
-  const mark =
-    line.text.endsWith(DELETED_MARK) && !old.text.endsWith(DELETED_MARK)
-      ? [text.insertion(written.length, DELETED_MARK)]
-      : [];
+  const [oldMark, newMark] = [deletedMarkOf(old.step), deletedMarkOf(line.step)];
+  const mark = newMark && !oldMark ? [text.insertion(written.length, newMark)] : [];
   const result = words && text.applied(written, [...words, ...mark]);
   const longest = (sql: string): number => Math.max(...(margin + sql).split("\n").map((part) => part.length));
   const fits = result !== undefined && longest(result) <= Math.max(LONGEST, longest(written));
@@ -84,8 +88,8 @@ function rewording(sheet: Sheet, old: Written, line: StepLine, margin: string): 
     const isPlain = !/["']$/.test(text.before(sheet.text, start)) && result && blockScalar(result) === result;
     if (!isPlain) return undefined;
   } else if (!words || !fits) {
-    const unmarked = old.text.endsWith(DELETED_MARK) ? line.text.replace(DELETED_MARK, "") : line.text;
-    const lines = [...commentsWithin(written), ...printed(sheet, { ...line, text: unmarked }, margin)];
+    const unmarked = oldMark && line.step ? withoutMark(line, line.step) : line;
+    const lines = [...commentsWithin(written), ...printed(sheet, unmarked, margin)];
     return [text.replacement(old.range, lines.join(`\n${margin}`))];
   }
   return text.shifted([...(words ?? []), ...mark], start);

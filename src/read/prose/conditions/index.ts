@@ -97,9 +97,10 @@ const sufficiency: ConditionReader = (builder, text) => {
   if ((!SHORT.test(text) && !ENOUGH.test(text)) || /\b(?:exists?|missing|found)\b/i.test(text)) return undefined;
   const tables = [...builder.tablesIn(text), ...builder.recent, builder.subject];
   const table = tables.find((each) => each?.quantity);
-  const phrase = isQuantityName(text.replace(/available/i, "")) ? text : table && `${table.name}.${table.quantity}`;
-  const shared =
-    phrase && sharedValue(builder, phrase.replace(/\b(?:(?:in)?sufficient|enough|not|no|out of)\b/gi, "").trim());
+  const name = table?.quantity;
+  const shared = isQuantityName(text.replace(/available/i, ""))
+    ? sharedValue(builder, text.replace(/\b(?:(?:in)?sufficient|enough|not|no|out of)\b/gi, "").trim())
+    : table && name && { value: builder.rowOf(table).value(name), name };
   if (!shared || !isQuantityName(shared.name)) return undefined;
   // How much is enough shows only when the amount is taken, so the tree's leaf is filled in then.
   const needed = literal(1);

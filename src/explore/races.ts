@@ -9,7 +9,14 @@ import type { Lab } from "./prepared-design.js";
 import type { Results } from "./results.js";
 import { contentOf } from "./reuse/content-keys.js";
 import type { Notebook } from "./reuse/known-races.js";
-import { type BudgetTurn, firstTurns, type Lineup, type Lineups, takeTurnsAtBudget } from "./round-robin.js";
+import {
+  type BudgetTurn,
+  firstTurns,
+  GREATEST_CHARGE,
+  type Lineup,
+  type Lineups,
+  takeTurnsAtBudget,
+} from "./round-robin.js";
 import type { Ration } from "./version-budgets.js";
 
 type Group = readonly Operation[];
@@ -56,6 +63,7 @@ export class Races {
     [trial.share, trial.isComplete] = [share, true];
     const anomalies = this.shownBy(trial, overlap);
     trial.share = usual;
+    trial.hasShown ||= anomalies.length > 0;
     if (trial.isComplete || share === usual) {
       results.record("race", trial, anomalies);
       if (!trial.isComplete) notebook.noteCut(trial);
@@ -116,9 +124,9 @@ export class Races {
     return this.closestFirst(pairs).toSorted((a, b) => rankOf(b) - rankOf(a));
   }
 
-  /** Where a ration may not reach all: those that have shown something, and those that write the same data. */
+  /** Where a budget may not reach all: those that have shown something, and those that write the same data. */
   private closestFirst(pairs: readonly Group[]): readonly Group[] {
-    if (!Number.isFinite(this.ration.states)) return pairs;
+    if (!Number.isFinite(this.ration.states) && pairs.length * GREATEST_CHARGE <= BUDGETS_OF_PAIRS) return pairs;
     const { conflicts } = this.lab;
     const rankOf = (pair: Group): number => {
       const [a, b] = pair as [Operation, Operation];

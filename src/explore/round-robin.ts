@@ -11,7 +11,7 @@ export type Lineups = (group: readonly Operation[]) => Lineup[];
 /** For each so many operations, the groups get as much again. */
 const OPERATIONS_PER_SHARE = 250;
 /** No one start counts for more than this part of a budget, so that a large search keeps no other from running. */
-const GREATEST_CHARGE = 0.05;
+export const GREATEST_CHARGE = 0.05;
 /** Finding the starts of two small operations takes more states than racing them, and must not crowd the races out. */
 const CHARGE_FOR_FINDING = 0.2;
 

@@ -38,6 +38,8 @@ export class Trial implements TrialSetup {
   share = 1;
   /** Its actors need only be tried one at a time, in every order. */
   takesTurns = false;
+  /** Its race has shown some anomaly. */
+  hasShown = false;
   /** The outcomes that were put down to the order of its messages, by their keys. */
   readonly reordered = new Set<string>();
   /** Which overlaps are searched: all, all but those that differ only in their tokens, or those known to show something. */

@@ -112,14 +112,16 @@ class PairPlan {
     return this.mayReorder(a, b) ? "orders" : "nothing";
   }
 
-  private startsOf(a: Operation, b: Operation, need: Need): readonly Meeting[] {
-    const isLoneRequest = (operation: Operation): boolean =>
-      operation.trigger.kind === "request" && !this.setsOff(operation);
+  private racesOf(a: Operation, b: Operation, takesTurns: boolean): Lineup[] {
+    // To the work that follows, a plain request that takes turns with it is only a change of the shared row.
+    const hasPlainRival = takesTurns && [a, b].some((each) => each.trigger.kind === "request" && !this.setsOff(each));
     const usual = this.setsOff(a) || this.setsOff(b) ? MOST_WITH_BACKGROUND : undefined;
-    if (need === "overlaps") return this.meetingsOf(a)(b).slice(0, usual);
-    if (need === "nothing" || !lookAlikesIn(this.lab).admit(a, b, (each) => !isLoneRequest(each))) return [];
-    // To the work that follows, a plain request is only a change of the shared row.
-    return this.meetingsOf(a)(b).slice(0, isLoneRequest(a) || isLoneRequest(b) ? 1 : usual);
+    const meetings = this.meetingsOf(a)(b).slice(0, hasPlainRival ? 1 : usual);
+    return meetings.map((meeting) => () => {
+      const trials = trialsFrom(this.lab, meeting, this.requests);
+      for (const trial of trials) trial.takesTurns = takesTurns;
+      return trials;
+    });
   }
 
   private declined(a: Operation, b: Operation): Trial[] {
@@ -136,16 +138,12 @@ class PairPlan {
     const found = this.found.get(a);
     if (!found || !canRace(lab, a, b)) return [];
     const need = this.needOf(a, b);
-    const lineups = this.startsOf(a, b, need).map(
-      (meeting): Lineup =>
-        () => {
-          const trials = trialsFrom(lab, meeting, this.requests);
-          for (const trial of trials) trial.takesTurns = need === "orders";
-          return trials;
-        },
-    );
-    if (need === "overlaps" && handleOneRefusal(a, b)) lineups.push(() => this.declined(a, b));
-    return a === b ? [...lineups, () => echoLineups(lab, found)] : lineups;
+    return [
+      ...(need === "orders" ? lookAlikesIn(lab).lineupsOf(a, b, () => this.racesOf(a, b, true)) : []),
+      ...(need === "overlaps" ? this.racesOf(a, b, false) : []),
+      ...(need === "overlaps" && handleOneRefusal(a, b) ? [() => this.declined(a, b)] : []),
+      ...(a === b ? [() => echoLineups(lab, found)] : []),
+    ];
   }
 }
 

@@ -2,6 +2,8 @@ import { memoised, unique } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
 import { digest, withoutPlaces } from "../../reuse/content-keys.js";
+import type { Lineup } from "../../round-robin.js";
+import type { Trial } from "../trial.js";
 
 /** An operation with all that it sets off and its tables, without their names and the sizes of their numbers. */
 interface Shape {
@@ -11,11 +13,18 @@ interface Shape {
   readonly numbers: readonly number[];
 }
 
-/** Keeps track of the kinds of rival that each operation has been raced with. */
+interface FirstPair {
+  readonly starts: number;
+  /** Those that have been raced so far. */
+  readonly trials: readonly Trial[];
+}
+
+/** Lets one pair stand for those that differ from it only in names, and in numbers that are in the same order. */
 class LookAlikes {
   /** The pairs for which others have stood. */
   passedOver = 0;
   private readonly met = new Set<string>();
+  private readonly firsts = new Map<string, FirstPair>();
 
   private readonly shapeOf = memoised((operation: Operation): Shape => {
     const { design } = this.lab;
@@ -39,19 +48,49 @@ class LookAlikes {
   constructor(private readonly lab: Lab) {}
 
   /** Equal for rivals that share the same things with it, and whose numbers lie on the same sides of its own. */
-  private meetingOf(own: Operation, rival: Operation): string {
+  private kindOf(own: Operation, rival: Operation): string {
     const [mine, { form, names, numbers }] = [this.shapeOf(own), this.shapeOf(rival)];
     const sides = numbers.map((theirs) => mine.numbers.map((number) => Math.sign(theirs - number)));
-    return `${form} ${names.map((name) => mine.names.indexOf(name))} ${sides} ${own.name}`;
+    return `${mine.form} ${form} ${names.map((name) => mine.names.indexOf(name))} ${sides}`;
   }
 
-  /** Whether a race of the two would give one of those who `matter` a new kind of rival. It counts as run from now on. */
-  admit(a: Operation, b: Operation, matters: (operation: Operation) => boolean): boolean {
-    const meetings = [matters(a) ? this.meetingOf(a, b) : [], matters(b) ? this.meetingOf(b, a) : []].flat();
+  /**
+   * The races of a pair. The first pair of a kind stands for the others until it shows something. From then on they
+   * are raced too, as long as that gives one of the two a new kind of rival.
+   */
+  lineupsOf(a: Operation, b: Operation, ownLineups: () => Lineup[]): Lineup[] {
+    const kinds = [this.kindOf(a, b), this.kindOf(b, a)];
+    const meetings = [`${kinds[0]} ${a.name}`, `${kinds[1]} ${b.name}`];
     const isNew = meetings.some((meeting) => !this.met.has(meeting));
     for (const meeting of meetings) this.met.add(meeting);
-    this.passedOver += Number(!isNew);
-    return isNew;
+    const kind = kinds.toSorted().join();
+    const first = this.firsts.get(kind);
+    if (first) {
+      this.passedOver++;
+      return isNew ? this.following(first, ownLineups) : [];
+    }
+    const lineups = ownLineups();
+    const trials: Trial[] = [];
+    if (lineups.length > 0) this.firsts.set(kind, { starts: lineups.length, trials });
+    return lineups.map((lineup) => () => {
+      const own = lineup();
+      trials.push(...own);
+      return own;
+    });
+  }
+
+  /** Each turn comes after the same turn of the first pair, and catches up with it. */
+  private following({ starts, trials }: FirstPair, ownLineups: () => Lineup[]): Lineup[] {
+    let left: Lineup[] | undefined;
+    let turnsTaken = 0;
+    return Array.from({ length: starts }, (_, turn) => () => {
+      if (!trials.some(({ hasShown }) => hasShown)) return [];
+      if (!left) this.passedOver--;
+      left ??= ownLineups();
+      const due = left.splice(0, turn + 1 < starts ? turn + 1 - turnsTaken : left.length);
+      turnsTaken = turn + 1;
+      return due.flatMap((lineup) => lineup());
+    });
   }
 }
 

@@ -12,7 +12,7 @@ import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
 import { load, slice } from "../explore/start/data/data.js";
 import { isWorld, worldOf } from "../explore/start/data/world.js";
-import type { Found } from "../explore/start/find-witnesses.js";
+import type { Found, WitnessedDesign } from "../explore/start/find-witnesses.js";
 import type { Witness } from "../explore/start/witness.js";
 import type { Flaw } from "../fixes/flaw.js";
 import { groupBy } from "../model/collections.js";
@@ -46,7 +46,7 @@ export function originalFacts(before: Behaviour, edited: Design, flaw: Flaw): (w
   return (world) => viewOf(withoutCells(world, ({ instance }) => instance > 0)).facts;
 }
 
-function settledRun({ lab }: Behaviour, { search }: Found, { layers, params }: Witness): World | undefined {
+function settledRun({ lab }: WitnessedDesign, { search }: Found, { layers, params }: Witness): World | undefined {
   const { operation, scope } = search;
   const loaded = load(lab, slice(layers, scope));
   if (!loaded) return undefined;
@@ -60,7 +60,7 @@ function isOfTimer(design: Design, { site }: Flaw): boolean {
   return timersOf(design).some((timer) => timer === site.operation);
 }
 
-function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Found, flaw: Flaw): boolean {
+function givesTheSame(before: Behaviour, after: WitnessedDesign, old: Found, found: Found, flaw: Flaw): boolean {
   const allFactsOf = originalFacts(before, after.lab.design, flaw);
   const { tables, resources } = old.search.scope;
   const isInScope = ({ kind, subject }: Fact): boolean =>
@@ -106,7 +106,12 @@ function parametersOf({ search }: Found): number {
 }
 
 /** Whether each operation in focus still does its job, and run alone gives what it gave, apart from the flawed runs. */
-export function behavesAlike(before: Behaviour, after: Behaviour, flaw: Flaw, focus: ReadonlySet<string>): boolean {
+export function behavesAlike(
+  before: Behaviour,
+  after: WitnessedDesign,
+  flaw: Flaw,
+  focus: ReadonlySet<string>,
+): boolean {
   const { cause } = flaw.site;
   // A flaw in the structure comes with no list of flawed runs, and its fix is meant to change some.
   const comparesRuns = cause !== undefined && (cause !== "alone" || flaw.flawedTrials !== undefined);

@@ -8,7 +8,7 @@ import type { Edit } from "../model/edit.js";
 import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
 import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
-import { EditInspections, type StagedInspection } from "./edit-inspections.js";
+import { EditInspections } from "./edit-inspections.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, type Explored, examine, flawId, flawsOf } from "./examine.js";
 import { keepsSequences } from "./sequences.js";
@@ -69,19 +69,9 @@ class Verifier {
     return isSerious && !this.known.has(id) && (!this.covered.has(id) || isSameRace(flaw, other));
   }
 
-  /** What the experiments up to the flaw's own races say against an edit, if anything. */
-  private refute(
-    look: StagedInspection,
-    flaw: Violation,
-    isHarm: Test,
-    isUnsound = (): boolean => false,
-  ): Judgement | undefined {
-    let flaws: readonly Violation[] = [];
-    // What some run showed before the edit may only be waiting for the race whose finding covers it.
-    for (flaws of look.early())
-      if (flaws.some((other) => !this.shown.has(flawId(other)) && isHarm(other))) return "harmful";
-    if (!persists(flaw, flaws) && !isUnsound()) return undefined;
-    return flaws.some(isHarm) ? "harmful" : "unproven";
+  /** Whether the flaws so far refute an edit. What some run showed before it may only await the race that covers it. */
+  private refuting(flaw: Violation, isHarm: Test): (flaws: readonly Violation[]) => boolean {
+    return (flaws) => persists(flaw, flaws) || flaws.some((other) => !this.shown.has(flawId(other)) && isHarm(other));
   }
 
   /** The old starts were solved for the old steps, and may miss the flaw. */
@@ -129,17 +119,18 @@ class Verifier {
     const aim = aimAt(behaviour.lab.design, flaw, edit);
     // Where most of the start data would be for other operations than the flaw's own, those are looked at by themselves.
     if (narrow.design.operations.length * 2 < whole.focus.size || !allowance.reaches(whole)) {
-      const isHarmInRuns: Test = (other) => other.flawedTrials !== undefined && this.isNew(other, flaw);
-      const refuted = this.refute(looks.again(narrow, edit, aim), flaw, isHarmInRuns, () => !allowance.reaches(whole));
-      if (refuted) return refuted;
+      const isHarm: Test = (other) => other.flawedTrials !== undefined && this.isNew(other, flaw);
+      const isEnough = this.refuting(flaw, isHarm);
+      const { flaws } = looks.again(narrow, edit, aim).run(aim.among, isEnough);
+      if (isEnough(flaws) || !allowance.reaches(whole)) return flaws.some(isHarm) ? "harmful" : "unproven";
     }
-    const look = looks.again(whole, edit, aim);
+    const look = looks.again(whole, edit);
     const isHarm: Test = (other) => this.isNew(other, flaw) && !this.flawsOfCut(whole.design).has(flawId(other));
-    const refuted = this.refute(look, flaw, isHarm, () => !behavesAlike(behaviour, look.after, flaw, whole.focus));
-    if (refuted) return refuted;
-    const { flaws, isComplete } = look.finish();
+    const isAlike = behavesAlike(behaviour, look.start, flaw, whole.focus);
+    const isEnough = isAlike ? this.refuting(flaw, isHarm) : (): boolean => true;
+    const { flaws, isComplete } = look.run(aim.among, isEnough);
     if (flaws.some(isHarm)) return "harmful";
-    const isMended = isComplete && !persists(flaw, flaws);
+    const isMended = isAlike && isComplete && !persists(flaw, flaws);
     return isMended && (!flaw.story || this.isGoneAfresh(flaw, edit, whole, narrow, aim)) ? "verified" : "unproven";
   }
 }

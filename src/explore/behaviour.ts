@@ -4,28 +4,25 @@ import { type Design, named, type Operation } from "../model/design.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import { backlogLineups, strikeBacklog } from "./experiments/faults/backlog.js";
 import { injectFaults } from "./experiments/faults/fault.js";
+import { faultStartsOf } from "./experiments/faults/fault-starts.js";
 import { releaseOthersHolds } from "./experiments/holds/releases.js";
 import { feedStaleEntry } from "./experiments/ordering/lag.js";
 import { writeBackHeldCopies } from "./experiments/ordering/stale-write-back.js";
-import { leaseLineups } from "./experiments/races/lease-trials.js";
-import { pairLineups } from "./experiments/races/pair-plan.js";
-import { scenarioLineups, soloLineups } from "./experiments/races/pair-trials.js";
-import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/races/three-way-trials.js";
+import { scenarioLineups } from "./experiments/races/pair-trials.js";
 import { expectOfRace, runInTurn } from "./experiments/scenarios.js";
 import type { Trial } from "./experiments/trial.js";
 import type { Anomaly } from "./observed/anomaly.js";
 import type { Cut, UnreachedStep } from "./observed/coverage.js";
 import { Lab } from "./prepared-design.js";
+import { type Priority, RaceOrder } from "./race-order.js";
 import { Races } from "./races.js";
 import { Results } from "./results.js";
 import type { KeptStarts } from "./reuse/kept-starts.js";
 import { KeptWork } from "./reuse/kept-work.js";
 import { Notebook } from "./reuse/known-races.js";
-import type { Lineups } from "./round-robin.js";
 import type { Budget } from "./search/budget.js";
 import { derive, type Found, foundBy, type WitnessedDesign } from "./start/find-witnesses.js";
-import { leadingWitnesses } from "./start/leading-witnesses.js";
-import { hasPublisher, trailsOf } from "./start/witness.js";
+import { trailsOf } from "./start/witness.js";
 import { Ration } from "./version-budgets.js";
 
 /** All that the experiments on a design showed. It knows nothing of rules. */
@@ -72,8 +69,6 @@ export interface VersionHistory {
   readonly ration?: Ration;
 }
 
-const MOST_FAULTED = 4;
-
 type Group = readonly Operation[];
 
 export class Observer implements Behaviour {
@@ -115,7 +110,8 @@ export class Observer implements Behaviour {
     return this.history.notebook;
   }
 
-  private isAimedAt(kind: "faults" | "races", operations: Group, aim = this.history.aim): boolean {
+  private isAimedAt(kind: "faults" | "races", operations: Group): boolean {
+    const { aim } = this.history;
     return !aim || (aim[kind] && operations.every(({ name }) => aim.among.includes(name)));
   }
 
@@ -137,23 +133,14 @@ export class Observer implements Behaviour {
 
   private faults(found: Found): void {
     const { operation } = found.search;
-    const leaders = leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
-      ({ acts, endsOk }) => acts || (endsOk && this.lab.acts(operation)),
-    );
-    // A published message is faulted with the request that it came from.
-    const origins = uniqueBy(leaders, ({ path }) => path).filter((witness) => !hasPublisher(witness));
-    const faulted = this.lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED);
-    // Where there is enough for only one, a repeat is turned away by chance.
-    const roomy = faulted.flatMap(
-      ({ path, isBoundary }) => (isBoundary && leaders.find((other) => other.path === path && !other.isBoundary)) || [],
-    );
+    const { origins, faulted, repeated } = faultStartsOf(found);
     const isRepeated = operation.trigger.kind === "queue" || operation.clientRetries === true;
-    for (const witness of isRepeated ? [...faulted, ...roomy] : faulted) {
+    for (const witness of isRepeated ? repeated : faulted) {
       const trial = trialOf(this.lab, witness);
       this.results.conduct("fault", trial, (watch) => injectFaults(trial, watch, trailsOf(this.lab, witness)));
     }
     const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
-    if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, [...faulted, ...roomy]));
+    if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, repeated));
     for (const trial of backlogLineups(this.lab, found, origins))
       this.results.conduct("fault", trial, (watch) => strikeBacklog(trial, watch));
     this.faulted += Number(origins.length > 0);
@@ -167,26 +154,6 @@ export class Observer implements Behaviour {
       this.results.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
   }
 
-  private foundOf(operations: readonly Operation[]): Found[] {
-    return operations.flatMap((operation) => this.found.get(operation) ?? []);
-  }
-
-  /** Races the pairs and the sets of three that a call picks. */
-  private meeting(): (isDue: (group: Group) => boolean) => void {
-    const { lab } = this;
-    const { stated } = this.history;
-    const isWatched = (group: readonly Operation[]): boolean =>
-      this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
-    const pairs = lab.conflicts.pairs().filter(isWatched);
-    const ofPair = pairLineups(lab, this.found, pairs, this.requests, this.kept.meetingsOf);
-    const trios = (this.requests > 2 ? triosIn(pairs) : ringsIn(lab)).filter(isWatched);
-    const ofTrio: Lineups = (trio) => {
-      const [a, b, c] = this.foundOf(trio);
-      return a && b && c ? [() => trioLineups(lab, a, b, c)] : [];
-    };
-    return (isDue) => this.races.meet(pairs.filter(isDue), ofPair, trios.filter(isDue), ofTrio, stated);
-  }
-
   get unreached(): UnreachedStep[] {
     return this.lab.design.operations.flatMap((operation) => this.lab.reach.unreachedIn(operation));
   }
@@ -198,41 +165,22 @@ export class Observer implements Behaviour {
     }
   }
 
-  private solos(watched: readonly Found[]): void {
-    const { lab } = this;
-    for (const [index, found] of watched.entries()) {
-      const ofThree = (): Trial[] => [
-        ...takeoverLineups(lab, found, this.found),
-        ...leaseLineups(lab, found, this.found),
-      ];
-      this.races.solo(found.search.operation, [...soloLineups(lab, found), ofThree], (index + 1) / watched.length);
-    }
-  }
-
-  /** Runs the experiments, the cheap ones first. It pauses before the races, and after those that `first` aims at. */
-  *stages(first?: Aim): Generator<void> {
+  /** The cheap experiments come first. */
+  run(priority?: Priority): this {
     const watched = [...this.found.values()].filter(({ search }) => this.isInFocus(search.operation));
-    const aimed = (kind: "faults" | "races"): Found[] =>
-      watched.filter(({ search }) => this.isAimedAt(kind, [search.operation]));
     for (const found of watched) this.alone(found);
-    if (this.focus?.isAloneOnly) return;
+    if (this.focus?.isAloneOnly) return this;
     for (const trial of scenarioLineups(this.lab)) {
       if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
     }
-    for (const found of aimed("faults")) this.faults(found);
-    yield;
-    const meet = this.meeting();
-    const race = (isDue: (group: Group) => boolean): void => {
-      this.solos(aimed("races").filter(({ search }) => isDue([search.operation])));
-      meet(isDue);
-    };
-    const isFirst = (group: Group): boolean => first !== undefined && this.isAimedAt("races", group, first);
-    race(isFirst);
-    yield;
-    race((group) => !isFirst(group));
+    for (const found of watched) if (this.isAimedAt("faults", [found.search.operation])) this.faults(found);
+    const isWatched = (group: Group): boolean =>
+      this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
+    new RaceOrder(this, this.races, this.results, priority).run(isWatched, this.history.stated);
     this.staleEntries();
     this.anomalies.push(...releaseOthersHolds(this, (operation) => this.isInFocus(operation)));
     this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));
+    return this;
   }
 }
 
@@ -263,7 +211,5 @@ export function observe(
 ): Behaviour {
   const lab = new Lab(design, budget);
   const found = foundBy(history.starts?.derivationFor(lab, history.stated !== undefined) ?? derive(lab));
-  const observer = new Observer(lab, found, requests, history);
-  for (const _ of observer.stages());
-  return observer;
+  return new Observer(lab, found, requests, history).run();
 }

@@ -159,6 +159,11 @@ interface Diagnosed {
   readonly shown: readonly string[];
 }
 
+/** The ids of the findings that these could become. */
+export function idsShownBy(rules: readonly Rule[], context: AuditContext, anomalies: readonly Anomaly[]): string[] {
+  return anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context)).map(({ id }) => id);
+}
+
 /** One cause, one finding. `rules` are in the order in which they claim an anomaly. */
 export function diagnose(
   rules: readonly Rule[],

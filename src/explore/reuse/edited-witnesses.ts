@@ -12,6 +12,7 @@ import { leadingWitnesses } from "../start/leading-witnesses.js";
 import { PathSearch } from "../start/paths/path-search.js";
 import { hasPublisher, type Witness } from "../start/witness.js";
 import { movedTo } from "./carried-witnesses.js";
+import { contentOf, scopeContent } from "./content-keys.js";
 
 /** Deriving start data has a cost of its own, about that of so many operations. */
 const LEAST_WORTH_DERIVING = 3;
@@ -25,6 +26,10 @@ function withAddedFields(search: PathSearch, layers: Layers, fields: Row): Row {
   );
   const usual = added.length > 0 ? search.paramsFor(slice(layers, scope), []) : undefined;
   return usual ? { ...fields, ...Object.fromEntries(added.map(([name]) => [name, usual[name] ?? null])) } : fields;
+}
+
+function contentOfWork({ lab, scope }: PathSearch): string {
+  return scopeContent(lab)(scope) + scope.invariants.map(contentOf);
 }
 
 function placesOf(witnesses: readonly Witness[]): [Layers, [Witness, ...Witness[]]][] {
@@ -65,7 +70,9 @@ export function witnessesAfterEdit(
   const found = foundBy(derivation);
   for (const [operation, old] of earlier) {
     const search = new PathSearch(lab, operation);
-    const isUntouched = !search.scope.operations.some(({ name }) => focus.has(name));
+    const isUntouched =
+      !search.scope.operations.some(({ name }) => focus.has(name)) ||
+      contentOfWork(search) === contentOfWork(old.search);
     const witnesses = isUntouched
       ? old.all
           .filter((witness) => old.witnesses.some(({ origin }) => origin === witness.origin))

@@ -5,25 +5,34 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { globSync } from "tinyglobby";
 
 const SOURCE = resolve("src");
 /** As deep as `src/`, so that paths out of it hold. */
 const COMPILED = resolve(".compiled");
-/** The functions that `spyOnExport` can replace. A module that Node loads lets nobody else assign its exports. */
-const SPIED_ON = /^export function (search|meetingsOf)\b/m;
 const OWN_REQUIRE = 'import * as _module from "node:module"; const require = _module.createRequire(import.meta.url);';
+
+/** The functions that tests pass to `spyOnExport`. A module that Node loads lets nobody else assign its exports. */
+function spiedOn() {
+  const texts = globSync("test/**/*.ts").map((file) => readFileSync(file, "utf8"));
+  return texts.flatMap((text) => [...text.matchAll(/spyOnExport\(\w+, "(\w+)"/g)].map(([, name]) => name));
+}
 
 const additions = {
   name: "additions",
-  setup: (bundler) =>
+  setup(bundler) {
+    const names = [...new Set(spiedOn())];
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
       const text = readFileSync(path, "utf8");
-      const [, name] = SPIED_ON.exec(text) ?? [];
       // The bundles have a `require`, with which a large package is loaded only when it is needed.
-      const loader = /\brequire\("/.test(text) ? OWN_REQUIRE : "";
-      const setter = name ? `export const setters = { ${name}: (other) => { ${name} = other; } };` : "";
-      return { contents: loader + text + setter, loader: "ts" };
-    }),
+      const opening = /\brequire\("/.test(text) ? OWN_REQUIRE : "";
+      const setters = names
+        .filter((name) => text.includes(`export function ${name}(`))
+        .map((name) => `${name}: (other) => { ${name} = other; }`);
+      const ending = setters.length > 0 ? `export const setters = { ${setters} };` : "";
+      return { contents: opening + text + ending, loader: "ts" };
+    });
+  },
 };
 
 async function compile() {

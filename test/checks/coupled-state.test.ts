@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { sampledEach } from "../tiers.js";
 import {
   afterChoosing,
   afterFixing,
@@ -158,17 +159,21 @@ it("lists long-lived structures, and no locks or values of one request", async (
   expect(await afterFixing(design, "unobservable-state")).toContain("metric: seen_size");
 });
 
-it.each([
-  ["consistency/transactional-outbox", "outbox, relayed by relay the outbox"],
-  ["consistency/transactional-outbox", "inbox in inbox"],
-  ["consistency/payment-with-idempotency-key", "idempotency key on payments.charge"],
-  ["consistency/version-guarded-consumer", "version guard on contacts.version"],
-  ["consistency/claim-call-finish-with-sweeper", "lease with a sweeper (sweep hanging payouts)"],
-  ["consistency/ordered-queue-read-model", "mirror fed by the queue product_changed"],
-  ["ghost-state/saga-with-compensation", "saga, compensated by hotel.cancel and payments.refund"],
-  ["ghost-state/cache-aside-with-ttl", "cache with a ttl of 5 minutes"],
-  ["ghost-state/periodic-flush-with-swap", "periodic flush by flush page views"],
-])("shows the safeguard of %s: %s", async (name, technique) => {
+sampledEach(
+  it,
+  [
+    ["consistency/transactional-outbox", "outbox, relayed by relay the outbox"],
+    ["consistency/transactional-outbox", "inbox in inbox"],
+    ["consistency/payment-with-idempotency-key", "idempotency key on payments.charge"],
+    ["consistency/version-guarded-consumer", "version guard on contacts.version"],
+    ["consistency/claim-call-finish-with-sweeper", "lease with a sweeper (sweep hanging payouts)"],
+    ["consistency/ordered-queue-read-model", "mirror fed by the queue product_changed"],
+    ["ghost-state/saga-with-compensation", "saga, compensated by hotel.cancel and payments.refund"],
+    ["ghost-state/cache-aside-with-ttl", "cache with a ttl of 5 minutes"],
+    ["ghost-state/periodic-flush-with-swap", "periodic flush by flush page views"],
+  ],
+  ([name]) => !/saga/.test(name),
+)("shows the safeguard of %s: %s", async (name, technique) => {
   const { safeguards } = await reportOnFixture(`${name}.sound.yaml`);
   expect(safeguards.map((safeguard) => safeguard.technique)).toContain(technique);
 });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { refusalsIn } from "../../src/analysis/refusals.js";
 import { readDesign } from "../../src/read/index.js";
 import { printDesign } from "../../src/write/yaml.js";
+import { sampledEach } from "../tiers.js";
 import { afterFixing, designOf, findingsOf, idsOf, reportOn, reportOnFixture } from "./auditing.js";
 
 const ENTITIES = {
@@ -66,18 +67,22 @@ test.each([
   expect(await causesOf(database, RAISE, { notes: { fields: { id: "int primary key", n } } })).toEqual(causes);
 });
 
-test.each([
-  ["systems/sqlite-read-then-write", /^BEGIN IMMEDIATE$/],
-  ["systems/dynamodb-unique-by-index", /TransactWriteItems.*attribute_not_exists\(email\)/s],
-  ["systems/mongodb-upsert-without-index", /^db\.sensor_states\.createIndex\(\{sensor: 1\}, \{unique: true\}\)$/],
-  ["engines/dynamodb-quota", /ConditionExpression: version = :seen_version/],
-  ["engines/dynamodb-count-then-put", /TransactWriteItems.*ConditionExpression: turn = :seen_turn/s],
-  ["engines/dynamodb-read-after-write", /ConsistentRead: true/],
-  ["engines/mongodb-find-then-save", /findOneAndUpdate\(.*stock: \{\$gte: n\}/s],
-  ["engines/mongodb-snapshots-do-not-conflict", /\$inc: \{turn: 1\}/],
-  ["engines/mongodb-no-cascade", /deleteMany\(\{post_id: id\}\)/],
-  ["engines/sqlite-replace-cascades", /ON CONFLICT \(url\)\s+DO UPDATE/],
-])("the first fix of %s is verified, and in the engine's own terms", async (name, code) => {
+sampledEach(
+  test,
+  [
+    ["systems/sqlite-read-then-write", /^BEGIN IMMEDIATE$/],
+    ["systems/dynamodb-unique-by-index", /TransactWriteItems.*attribute_not_exists\(email\)/s],
+    ["systems/mongodb-upsert-without-index", /^db\.sensor_states\.createIndex\(\{sensor: 1\}, \{unique: true\}\)$/],
+    ["engines/dynamodb-quota", /ConditionExpression: version = :seen_version/],
+    ["engines/dynamodb-count-then-put", /TransactWriteItems.*ConditionExpression: turn = :seen_turn/s],
+    ["engines/dynamodb-read-after-write", /ConsistentRead: true/],
+    ["engines/mongodb-find-then-save", /findOneAndUpdate\(.*stock: \{\$gte: n\}/s],
+    ["engines/mongodb-snapshots-do-not-conflict", /\$inc: \{turn: 1\}/],
+    ["engines/mongodb-no-cascade", /deleteMany\(\{post_id: id\}\)/],
+    ["engines/sqlite-replace-cascades", /ON CONFLICT \(url\)\s+DO UPDATE/],
+  ],
+  2,
+)("the first fix of %s is verified, and in the engine's own terms", async (name, code) => {
   const [{ fixes }] = (await reportOnFixture(`${name}.flawed.yaml`)).findings;
   expect(fixes[0]).toMatchObject({ verified: true, code: expect.stringMatching(code) });
   expect(fixes.map((fix) => fix.code).join()).not.toMatch(/FOR UPDATE|advisory|ISOLATION|ALTER TABLE/);

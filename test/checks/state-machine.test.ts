@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { initialStatesOf } from "../../src/analysis/lifecycles/initial.js";
 import { reach } from "../../src/analysis/lifecycles/reach.js";
+import { longTest } from "../tiers.js";
 import {
   afterChoosing,
   afterFixing,
@@ -68,7 +69,7 @@ describe("reachability", () => {
     );
   });
 
-  it("finds the one dead end among a thousand states", async () => {
+  longTest("finds the one dead end among a thousand states", async () => {
     const chain = Array.from({ length: 999 }, (_, index) => `s${index} -> s${index + 1}`);
     const report = await reportOn(jobs({ initial: "s0", terminal: ["s999"], transitions: [...chain, "s500 -> lost"] }));
     expect(report.findings.map(({ id }) => id)).toEqual(["zombie-state:jobs:status:lost"]);

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFil
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { EXECUTABLE, folderWith, logicAudit } from "../logic-audit.js";
-import { sampledEach } from "../tiers.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { FLAWED, flawedIn, git, repositoryWith, SOUND } from "./designs.js";
 
 function audit(cwd, args, options = {}) {
@@ -45,7 +45,7 @@ describe("what is audited", () => {
     expect([files, designs[0].findings[0].file]).toEqual([["all.yaml"], "part.yaml"]);
   });
 
-  it("does not pass over a design because of how it was saved, or its size", () => {
+  longTest("does not pass over a design because of how it was saved, or its size", () => {
     const cwd = folderWith({
       "curly.json": "{“entities”: {“users”: {}}}",
       "large.yaml": `logic_audit: 1\n# ${"a".repeat(17_000_000)}`,
@@ -135,7 +135,7 @@ describe("settings", () => {
     expect(audit(cwd, ["docs", "--fail-on", "high"]).status).toBe(1);
   });
 
-  it("hold for resolve too, so that it knows the audit's findings", () => {
+  longTest("hold for resolve too, so that it knows the audit's findings", () => {
     const cwd = folderWith({
       ".logic-audit.yaml": "include: shared.yaml\n",
       "shared.yaml": FLAWED,
@@ -211,7 +211,7 @@ describe("--baseline", () => {
     expect(designs[0].baseline.fixed).toEqual([expect.stringContaining("tags")]);
   });
 
-  it("counts all of a new design, and refuses an unknown ref", () => {
+  longTest("counts all of a new design, and refuses an unknown ref", () => {
     const cwd = repositoryWith({});
     writeFileSync(join(cwd, "d.yaml"), FLAWED);
     expect(audit(cwd, ["--baseline", "main"]).status).toBe(1);

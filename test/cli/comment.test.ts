@@ -63,7 +63,7 @@ describe("comment", () => {
     ]);
   });
 
-  it("reads the base from the clone, and audits a design whose part changed", async () => {
+  longTest("reads the base from the clone, and audits a design whose part changed", async () => {
     const cwd = repositoryWith({
       "d.yaml": `include: [schema.sql]\n${FLAWED}`,
       "schema.sql": "CREATE TABLE teams (id int);",

@@ -65,7 +65,7 @@ describe("what a repository's file names", () => {
     expect(stdout + stderr).not.toContain("PRIVATE");
   });
 
-  it("includes the target of a committed link, also where the user names the link", () => {
+  longTest("includes the target of a committed link, also where the user names the link", () => {
     const { cwd, run, read } = checkout({}, { "a.yaml": "../private.yaml", out: "../out", ".github": "../out" });
     git(cwd, "add", "-A");
     const calls = [

@@ -141,7 +141,7 @@ describe("scan", () => {
     ]);
   });
 
-  it("compares with a commit: a moved finding is known, and one that a deleted file lets loose is new", () => {
+  longTest("compares with a commit: a moved finding is known, and one that a deleted file lets loose is new", () => {
     const folder = repositoryWith({ "old.js": leak("old"), "hits.js": leak("hits"), "gc.js": SWEEP });
     git(folder, "mv", "old.js", "moved.js");
     expect(scan(folder, "--baseline", "HEAD").status).toBe(0);
@@ -213,7 +213,7 @@ describe("the action's `scan`", () => {
   const pullFrom = (before) =>
     mockGitHub({ files: [{ filename: "my code/hits.js", status: "modified" }], base: { "my code/hits.js": before } });
 
-  it("puts only new findings in the comment, with links to their evidence", async () => {
+  longTest("puts only new findings in the comment, with links to their evidence", async () => {
     const mock = await pullFrom("");
     expect((await act(mock, cwd, { PULL_REQUEST: "7" })).status).toBe(1);
     expect(mock.comments[0].body).toMatch(/### New \(1\)[\s\S]*my%20code\/hits\.js#L2\), gains a key/);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folderWith, logicAudit } from "../logic-audit.js";
-import { sampledEach } from "../tiers.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { FLAWED, repositoryWith } from "./designs.js";
 
 const TABLE = "CREATE TABLE coupons (id int PRIMARY KEY, remaining int NOT NULL);";
@@ -33,7 +33,7 @@ describe("exit status 3", () => {
     expect(run(input, ...args, "--fail-on", "never")).toMatchObject({ status: 0, stderr: "" });
   });
 
-  it("gives way to a finding and to wrong input, and to no baseline", () => {
+  longTest("gives way to a finding and to wrong input, and to no baseline", () => {
     const cwd = repositoryWith({ "a.json": UNSIMULATED, "b.yaml": FLAWED });
     const status = (...args) => logicAudit(["a.json", ...args], { cwd }).status;
     expect([status("b.yaml"), status("none.md"), status("--strict"), status("--baseline", "main")]).toEqual([
@@ -75,7 +75,7 @@ describe("exit status 3", () => {
     });
   });
 
-  it("is given by explore and by the test plan too", () => {
+  longTest("is given by explore and by the test plan too", () => {
     const scenarios = {
       two: { given: { coupons: [{ id: 1, remaining: 1 }] }, requests: [{ use: { id: 1 } }, { use: { id: 1 } }] },
     };

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { inspector } from "../../src/audit/inspection.js";
 import * as followOnWork from "../../src/explore/experiments/races/follow-on-work.js";
 import { lookAlikesIn } from "../../src/explore/experiments/races/similar-rivals.js";
@@ -7,6 +7,8 @@ import { Lab } from "../../src/explore/prepared-design.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import * as turnTaking from "../../src/explore/search/turn-taking.js";
 import { designOf } from "../checks/auditing.js";
+import { spyOnExport } from "../spying.js";
+import { longTest, sampledEach } from "../tiers.js";
 
 const SCHEMA = `
   CREATE TABLE tills (id int PRIMARY KEY, cash int NOT NULL);
@@ -55,15 +57,15 @@ async function bothWays(operations) {
   const inspect = () => inspector(new Budget(), 2)(design);
   const planned = inspect();
   const spies = [
-    vi.spyOn(turnTaking, "takeTurns").mockReturnValue(false),
-    vi.spyOn(followOnWork, "frontOf").mockImplementation((_, operation) => operation),
+    spyOnExport(turnTaking, "takeTurns").mockReturnValue(false),
+    spyOnExport(followOnWork, "frontOf").mockImplementation((_, operation) => operation),
   ];
   const whole = inspect();
-  for (const spy of spies) spy.mockRestore();
+  for (const spy of spies) spy.mockReset();
   return { planned, whole };
 }
 
-test("the races that are left out or only take turns hide no finding", async () => {
+longTest("the races that are left out or only take turns hide no finding", async () => {
   const seen = { spared: 0, findings: 0 };
   const property = fc.asyncProperty(chain, rival, async (ours, theirs) => {
     const { planned, whole } = await bothWays({ ...ours, ...theirs });
@@ -76,10 +78,14 @@ test("the races that are left out or only take turns hide no finding", async () 
   expect(seen.findings).toBeGreaterThan(0);
 });
 
-test.each([
-  ["a guarded amount", (n) => `UPDATE tills SET cash = cash - ${n} WHERE id = :id AND cash >= ${n}`],
-  ["a value", (n) => `UPDATE tills SET cash = ${n} WHERE id = :id`],
-])("rivals that differ only in names and in %s give the findings that racing them all does", async (_, steps) => {
+sampledEach(
+  test,
+  [
+    ["a guarded amount", (n) => `UPDATE tills SET cash = cash - ${n} WHERE id = :id AND cash >= ${n}`],
+    ["a value", (n) => `UPDATE tills SET cash = ${n} WHERE id = :id`],
+  ],
+  2,
+)("rivals that differ only in names and in %s give the findings that racing them all does", async (_, steps) => {
   const operations = [2, 3, 5, 7].flatMap((n) => [
     [`send ${n}`, `publish jobs_${n}(id = :id)`],
     [`work ${n}`, on(`jobs_${n}`, steps(n))],

@@ -25,7 +25,11 @@ CREATE TABLE stays (id serial PRIMARY KEY, room int NOT NULL REFERENCES rooms ON
   };
 }
 
-describe.each(["int", "timestamptz"])("ranges of %s", (type) => {
+sampledEach(
+  describe,
+  ["int", "timestamptz"],
+  2,
+)("ranges of %s", (type) => {
   const seriousIn = async (data) => (await reportOn(data)).findings.filter(isSerious).map(({ id }) => id);
 
   sampledEach(

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { observe } from "../../src/explore/behaviour.js";
 import { offenders } from "../../src/explore/declared-rules.js";
 import { withoutIdleCompany } from "../../src/explore/experiments/races/skip-idle-polls.js";
@@ -55,7 +55,7 @@ describe.each([
   });
 });
 
-test("a poll that is left out of a race never does anything in it", async () => {
+longTest("a poll that is left out of a race never does anything in it", async () => {
   const seen = { left: 0, kept: 0 };
   const property = fc.asyncProperty(randomChain, sweep, sweep, async (data, early, late) => {
     const lab = await labOf({ ...data, operations: { ...data.operations, early, late } });

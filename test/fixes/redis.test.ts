@@ -10,20 +10,25 @@ import { applyEdit } from "../../src/model/edit.js";
 import { loadDesign } from "../../src/read/index.js";
 import { printDesign } from "../../src/write/yaml.js";
 import { findingsOf, reportOn } from "../checks/auditing.js";
+import { sampledEach } from "../tiers.js";
 
 const fixture = (name) => loadDesign(`test/fixtures/designs/systems/${name}.flawed.yaml`);
 
-test.each([
-  ["redis-get-then-set", "lost-update", "+ atomic:"],
-  ["redis-hold-freed-by-stranger", "unowned-release", "if holder = :buyer:"],
-  ["redis-timer-frees-the-next-hold", "check-then-act", "if latest_token = :token:"],
-  ["redis-flush-deletes-the-list", "check-then-act", "redis LTRIM buffer {cardinality(all_events)} -1"],
-  ["redis-aborted-exec-ignored", "double-spend", "require executed IS NOT NULL"],
-  ["redis-popped-job-lost", "dual-write", "redis job = LMOVE jobs jobs_taken RIGHT LEFT"],
-  ["plain-holds-freed-by-strangers", "unowned-release", "unlock m[:id] if held"],
-  ["cart-locks-in-its-own-order", "deadlock", "for item in :items ORDER BY item:"],
-  ["retry-repeats-the-charge", "duplicate-effect", "let call_key = uuid()"],
-])("%s has a verified fix of its %s with `%s`", async (name, rule, text) => {
+sampledEach(
+  test,
+  [
+    ["redis-get-then-set", "lost-update", "+ atomic:"],
+    ["redis-hold-freed-by-stranger", "unowned-release", "if holder = :buyer:"],
+    ["redis-timer-frees-the-next-hold", "check-then-act", "if latest_token = :token:"],
+    ["redis-flush-deletes-the-list", "check-then-act", "redis LTRIM buffer {cardinality(all_events)} -1"],
+    ["redis-aborted-exec-ignored", "double-spend", "require executed IS NOT NULL"],
+    ["redis-popped-job-lost", "dual-write", "redis job = LMOVE jobs jobs_taken RIGHT LEFT"],
+    ["plain-holds-freed-by-strangers", "unowned-release", "unlock m[:id] if held"],
+    ["cart-locks-in-its-own-order", "deadlock", "for item in :items ORDER BY item:"],
+    ["retry-repeats-the-charge", "duplicate-effect", "let call_key = uuid()"],
+  ],
+  3,
+)("%s has a verified fix of its %s with `%s`", async (name, rule, text) => {
   const fixes = findingsOf(audit(await fixture(name)), rule).flatMap((finding) => finding.fixes);
   expect(fixes.flatMap(({ verified, diff }) => (verified ? diff : [])).join("\n")).toContain(text);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isObjectionable } from "../../src/fixes/review/candidates.js";
 import { designOf } from "../checks/auditing.js";
-import { sampledEach } from "../tiers.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { fixesOf, PAYMENT, verifiedCode } from "./judging.js";
 
 const SHOP = `CREATE TABLE items (id int PRIMARY KEY, stock int NOT NULL);
@@ -40,7 +40,7 @@ UPDATE jobs SET status = 'done' WHERE id = :job`,
   },
 };
 
-test("a worker's run is not wrapped in a transaction: its lapsed claim is taken over", async () => {
+longTest("a worker's run is not wrapped in a transaction: its lapsed claim is taken over", async () => {
   const fixes = await fixesOf(WORKER);
   expect(fixes.filter(({ code }) => code.includes("BEGIN"))).toEqual([]);
   expect(verifiedCode(fixes)[0]).toMatch(
@@ -211,7 +211,7 @@ const STAGES = (first, second, effect) => ({
 });
 const DONE = "UPDATE reels SET status = 'done' WHERE id = :id";
 
-test("a run through several states gets a lease in each of them", async () => {
+longTest("a run through several states gets a lease in each of them", async () => {
   const rest = [
     "UPDATE reels SET status = 'voicing' WHERE id = :id AND status = 'cutting'",
     "call studio.work(:id)",

@@ -40,7 +40,7 @@ describe.each(["anthropic", "openai"])("read --model %s", (api) => {
     expect(calls[1].texts[2]).toContain("no line 90 in design.md");
   });
 
-  test("waits as a rate limit says, and tries a broken stream again", async () => {
+  longTest("waits as a rate limit says, and tries a broken stream again", async () => {
     const answers = [
       { status: 429, message: "slow down", headers: { "retry-after": "1" } },
       { text: "oper", end: "dropped" },
@@ -68,7 +68,7 @@ describe.each(["anthropic", "openai"])("read --model %s", (api) => {
 });
 
 describe("read", () => {
-  test("sends only the section that changed", async () => {
+  longTest("sends only the section that changed", async () => {
     const document = `\n${DOCUMENT.replace("locker back", "locker back, twice")}`;
     const patch =
       "operations:\n  Returning:\n    lines: 14\n    steps: UPDATE sites SET free = free + 2 WHERE id = :id\n";
@@ -106,7 +106,7 @@ describe("read", () => {
     expect([quota.status, quota.calls.length, moved.status, elsewhere.calls]).toEqual([2, 1, 2, []]);
   });
 
-  test("starts nothing for a key alone, and takes the model from the environment", async () => {
+  longTest("starts nothing for a key alone, and takes the model from the environment", async () => {
     const { calls, env } = await mockProvider("openai", () => ({ text: READING }));
     const cwd = folderWith({ "design.md": DOCUMENT });
     expect([(await cli(cwd, ["read", "design.md"], env)).status, calls]).toEqual([2, []]);

@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { render } from "../../src/report/sarif.js";
 import { FLAWED, repositoryWith } from "../cli/designs.js";
 import { logicAudit } from "../logic-audit.js";
+import { longTest } from "../tiers.js";
 import { finding, report, reportWith, runOf } from "./samples.js";
 
 const runFor = (changes) => JSON.parse(render(runOf(report({ findings: [finding(changes)] })))).runs[0];
@@ -27,7 +28,7 @@ it("keeps GitHub's fingerprint when lines move", () => {
   expect(fingerprint({ id: "other" })).not.toEqual(fingerprint({}));
 });
 
-it("gives the same paths and fingerprints from wherever it is run, as annotations do", () => {
+longTest("gives the same paths and fingerprints from wherever it is run, as annotations do", () => {
   const root = repositoryWith({ "a b/c/d.yaml": FLAWED, "e/f": "" });
   const calls = [
     [root, "a b"],

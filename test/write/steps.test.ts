@@ -5,11 +5,12 @@ import { parse } from "yaml";
 import { allSteps } from "../../src/model/steps.js";
 import { parseSteps } from "../../src/read/steps/index.js";
 import { printSteps } from "../../src/write/steps.js";
+import { longTest } from "../tiers.js";
 
 const nowhere = () => ({ file: "", line: 1, start: 0, end: 0 });
 const read = (text) => parseSteps(text, nowhere);
 
-test("the steps of every fixture design are read in full, and print back to themselves", () => {
+longTest("the steps of every fixture design are read in full, and print back to themselves", () => {
   let count = 0;
   for (const file of globSync("test/fixtures/designs/**/*.{flawed,mended,sound}.yaml")) {
     const design = parse(readFileSync(file, "utf8"));

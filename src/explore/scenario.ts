@@ -7,8 +7,10 @@ import { Machine } from "../simulate/machine.js";
 import { type Actor, isInFlight, type World } from "../simulate/world.js";
 import { withTimes } from "../simulate/written-times.js";
 import { masked } from "./observed/differences.js";
+import type { Trail } from "./observed/trail.js";
 import { wholeView } from "./outcome/view.js";
 import { operationsIn } from "./recorded-race.js";
+import { carryOn, drain } from "./run.js";
 import { Budget, type Limits } from "./search/budget.js";
 import type { Policy } from "./search/policy.js";
 import { type SearchExtent, search, trailFrom } from "./search/search.js";
@@ -101,6 +103,12 @@ function loadScenario(machine: Machine, scenario: Scenario): World {
   throw new InputError([{ span, message, mend: "Give rows that the schema allows." }]);
 }
 
+/** The requests that ended ok in a world, run again one after another. */
+function inSeatOrder(machine: Machine, start: Trail, { actors }: World): Trail {
+  const succeeded = actors.filter((actor) => resultOf(actor).ending === "ok");
+  return succeeded.reduce((trail, { id }) => drain(machine, carryOn(machine, trail, id)), start);
+}
+
 /** Every outcome of a scenario, without faults. `unreduced` takes no shortcut, as a check on those. */
 export function exploreScenario(
   design: Design,
@@ -130,10 +138,18 @@ export function exploreScenario(
   };
 
   const serial = new Set<string>();
-  const references = visit({ overlap: 1, drains: true }, (world) => {
-    if (!world.actors.some(isInFlight) && messagesDue(machine, world).length === 0)
-      serial.add(strictKey(design, settled(world)));
-  });
+  let references: SearchExtent | undefined;
+  const isSound = (world: World): boolean => {
+    const key = strictKey(design, world);
+    // Mostly those that ended ok give it in the order of their seats, which spares the search of all orders.
+    const isPlain = start.world.messages.length === 0 && !limits.unreduced && !references;
+    if (isPlain && strictKey(design, settled(inSeatOrder(machine, start, world).world)) === key) return true;
+    references ??= visit({ overlap: 1, drains: true }, (each) => {
+      if (!each.actors.some(isInFlight) && messagesDue(machine, each).length === 0)
+        serial.add(strictKey(design, settled(each)));
+    });
+    return serial.has(key);
+  };
 
   const outcomes = new Map<string, ScenarioOutcome>();
   const races = visit({ overlap: Number.POSITIVE_INFINITY }, (last, isFinal) => {
@@ -143,7 +159,7 @@ export function exploreScenario(
     const kins = actors.map((actor, seat) => (actor && !limits.unreduced ? kinOf(actor.attempt) : `${seat}`));
     const { start: data, plain } = freeze(machine, world, givenOf(design, scenario));
     const deadlock = world.deadlocked || last.actors.some(isInFlight);
-    const sound = serial.has(strictKey(design, world));
+    const sound = isSound(world);
     for (const results of arrangements(kins, actors.map(resultOf))) {
       const requests = results.map(({ ending }) => ending);
       const shown = results.map((result) => plain(result.shown));
@@ -153,7 +169,7 @@ export function exploreScenario(
     }
   });
   return {
-    complete: references.complete && races.complete,
+    complete: references?.complete !== false && races.complete,
     states: races.states,
     outcomes: [...outcomes].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, outcome]) => outcome),
   };

@@ -116,11 +116,12 @@ function returned(queue: Queue | undefined, message: Message, clock: number, isP
 export function released(machine: Runtime, world: World, actor: Actor, ending: Ending, events: Event[]): Message[] {
   const { held, attempt } = actor;
   const isDone = ending !== "failed" && !acksByStep(attempt.program.operation);
+  if (isDone) return world.messages.filter((message) => !held.includes(message));
   const dead: Message[] = [];
   const left = world.messages.flatMap((message) => {
     if (!held.includes(message)) return message;
     const queue = queueAt(machine, message);
-    if (isDone || queue?.delivery === "at-most-once") return [];
+    if (queue?.delivery === "at-most-once") return [];
     // A reader of offsets that has not failed goes on to the next message.
     const isPassed = queue?.commits === "offset" && ending !== "failed";
     if (isPassed || message.deliveries < (queue?.maxDeliveries ?? Number.POSITIVE_INFINITY))

@@ -8,36 +8,33 @@ export interface Party {
   readonly messages: readonly Message[];
 }
 
-interface Member {
-  readonly parts: readonly DataPart[];
-  readonly actor?: Actor;
-  readonly message?: Message;
-}
-
 /**
  * Splits the work that is left into parties that can never affect each other, so that one can run to its end before
  * the next moves. The one with least left comes first: it then stays first, whichever way the search came to it.
  */
-export function partiesOf(machine: Machine, { actors, messages }: Party): Party[] {
-  const left = new Set<Member>([
-    ...actors.map((actor) => ({ actor, parts: partsOfActor(machine, actor) })),
-    ...messages.map((message) => ({ message, parts: partsOfMessage(machine, message) })),
-  ]);
+export function partiesOf(machine: Machine, whole: Party): Party[] {
+  const { actors, messages } = whole;
+  const parts = actors.map((actor) => partsOfActor(machine, actor));
+  for (const message of messages) parts.push(partsOfMessage(machine, message));
+  const partsAt = (member: number): readonly DataPart[] => parts[member] ?? [];
+  const isPlaced = parts.map(() => false);
   const parties: (Party & { readonly size: number })[] = [];
-  for (const first of left) {
+  for (let first = 0; first >= 0; first = isPlaced.indexOf(false)) {
     const members = [first];
-    left.delete(first);
-    for (const { parts } of members) {
-      for (const other of left) {
-        if (!partsMeet(parts)(other.parts)) continue;
+    isPlaced[first] = true;
+    for (const member of members) {
+      const meets = partsMeet(partsAt(member));
+      for (let other = first + 1; other < parts.length; other++) {
+        if (isPlaced[other] || !meets(partsAt(other))) continue;
         members.push(other);
-        left.delete(other);
+        isPlaced[other] = true;
       }
+      if (members.length === parts.length) return [whole];
     }
     parties.push({
-      actors: actors.filter((each) => members.some(({ actor }) => actor === each)),
-      messages: messages.filter((each) => members.some(({ message }) => message === each)),
-      size: Math.max(...members.map(({ parts }) => parts.length)),
+      actors: actors.filter((_, at) => members.includes(at)),
+      messages: messages.filter((_, at) => members.includes(actors.length + at)),
+      size: Math.max(...members.map((member) => partsAt(member).length)),
     });
   }
   return parties.sort((a, b) => a.size - b.size);

@@ -61,11 +61,13 @@ function withMissedWrites<Note extends Keyed>(
 }
 
 function netChanges({ writes }: Transaction, committed: Committed): VersionChange[] {
-  return writes.flatMap(({ table, place, row: after }) => {
+  const changes: VersionChange[] = [];
+  for (const { table, place, row: after } of writes) {
     const before = committed.find(table, place);
     const row = after ?? before;
-    return row ? [{ row, before, after }] : [];
-  });
+    if (row) changes.push({ row, before, after });
+  }
+  return changes;
 }
 
 /** The notes that no transaction owns go with the last one. */

@@ -59,6 +59,7 @@ export class Table {
   readonly #unsigned: readonly string[];
   readonly #required: readonly string[];
   readonly #checks: readonly ((row: Row) => Value)[];
+  readonly #blank: Row;
   readonly #versions = new Map<string, Version>();
 
   constructor(
@@ -69,6 +70,7 @@ export class Table {
     this.name = entity.name;
     this.columns = new Map(entity.columns.map((column) => [column.name, this.#column(column)]));
     this.columnNames = [...this.columns.keys()];
+    this.#blank = Object.fromEntries(this.columnNames.map((name) => [name, null]));
     const primaryKey = primaryKeyOf(entity);
     this.#required = entity.columns.filter((c) => c.notNull || primaryKey.includes(c.name)).map((c) => c.name);
     this.#checks = entity.checks.map((check) => this.#condition(check.condition));
@@ -140,9 +142,9 @@ export class Table {
         return serial();
       return column.convert(value === undefined ? column.makeDefault(environment) : value);
     };
-    return this.withComputed(
-      Object.fromEntries([...this.columns.values()].map((column) => [column.name, fill(column)])),
-    );
+    const row = { ...this.#blank };
+    for (const column of this.columns.values()) row[column.name] = fill(column);
+    return this.withComputed(row);
   }
 
   /** The row with its generated columns worked out. */

@@ -37,7 +37,7 @@ export function compilePublish(builder: Builder, step: StepOf<"publish">): void 
       ancestry: cause ? [...cause.ancestry, cause.queue] : [],
       deliveries: 0,
       taken: false,
-      ...(dueAt !== undefined && { dueAt }),
+      dueAt,
     };
     const copies = copiesOf(machine, message);
     const twins = copies.map((copy) => twinOf(machine, world.messages, copy));

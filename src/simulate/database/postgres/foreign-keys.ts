@@ -1,3 +1,4 @@
+import { memoised } from "../../../model/collections.js";
 /** PostgreSQL keeps foreign keys with triggers, which run queries of their own when the statement has ended. */
 import type { Row, Value } from "../../../model/sql.js";
 import type { VersionChange } from "../changes.js";
@@ -97,10 +98,10 @@ export function runRowEvents(run: Run, changes: readonly VersionChange[], moment
   }
 }
 
-function hasDeferredKeys({ row: { table } }: VersionChange): boolean {
+const hasDeferredKeys = memoised((table: Table): boolean => {
   const keys = [...table.schema.keysFrom(table), ...table.schema.keysTo(table)];
   return keys.some(({ deferred }) => deferred) || table.rivalries.some(({ deferred }) => deferred === "commit");
-}
+});
 
 export function checkDeferredKeys(
   engine: Engine,
@@ -108,7 +109,7 @@ export function checkDeferredKeys(
   ending: Transaction,
   changes: readonly VersionChange[],
 ): void {
-  if (!changes.some(hasDeferredKeys)) return;
+  if (!changes.some(({ row }) => hasDeferredKeys(row.table))) return;
   try {
     runRowEvents(new Run(engine, state, ending), changes, "commit");
   } catch (thrown) {

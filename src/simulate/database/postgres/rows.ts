@@ -1,3 +1,4 @@
+import { memoised } from "../../../model/collections.js";
 import type { Row, RowLock, Value } from "../../../model/sql.js";
 import { keyOfValues } from "../../expression/values.js";
 import { agreeOn, hasValues, type Index, takenRefusal, uniqueValues } from "../indexes.js";
@@ -67,22 +68,32 @@ export function findDuplicate(run: Run, index: Index, row: Row, self?: Version):
     );
 }
 
-function holdValues(run: Run, index: Index, row: Row): void {
-  const values = uniqueValues(index, row);
-  if (values) run.hold(valueRequest(index, values).resource, UPDATE);
+/** By index, the lock on the row's unique values. */
+const valueLocksOf = memoised(({ table, values: row }: Version): (string | undefined)[] =>
+  table.indexes.map((index) => {
+    const values = uniqueValues(index, row);
+    return values && valueRequest(index, values).resource;
+  }),
+);
+
+/** Refuses values that another row has. Those that the row had before are its own. */
+function holdValues(run: Run, written: Version | undefined, before: Version | undefined): void {
+  const held = before ? valueLocksOf(before) : [];
+  for (const lock of held) if (lock) run.hold(lock, UPDATE);
+  written?.table.indexes.forEach((index, at) => {
+    const lock = valueLocksOf(written)[at];
+    if (!lock || lock === held[at]) return;
+    if (findDuplicate(run, index, written.values, before)) throw new Refused(takenRefusal(index));
+    run.hold(lock, UPDATE);
+  });
 }
 
 /** Inserts, updates or deletes a row, which must be locked if it exists. */
 export function writeRow(run: Run, table: Table, before?: Version, values?: Row): Version | undefined {
   const again = before && values && run.once(() => run.own.writes.some(({ place }) => place === before.place));
   const after = run.once(() => {
-    if (before) for (const index of table.indexes) holdValues(run, index, before.values);
-    for (const index of table.indexes) {
-      if (!values) break;
-      if (findDuplicate(run, index, values, before)) throw new Refused(takenRefusal(index));
-      holdValues(run, index, values);
-    }
     const written = values && (before ? table.version(before.id, values) : run.newRow(table, values));
+    holdValues(run, written, before);
     const row = written ?? before;
     if (row) run.write(row, written);
     if (row && table.rivalries.length > 0) run.hold(writerRequest(row).resource, UPDATE);

@@ -41,12 +41,13 @@ export function isHarmEvident(design: Design, diagnosis: Diagnosis, anomaly: Ano
   const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];
   // Where only a call or a message is missing, the amounts that were written are right.
   const isDataWrong = differences.some(({ fact }) => fact.kind === "row" || fact.kind === "entry");
+  // A caller who saw the request fail sends it again, so only an amount that has already moved is lost.
+  const amounts = leftBehind.length > 0 ? leftBehind : differences;
   return (
     diagnosis.isEvident === true ||
     breaksStatedRule(anomaly) ||
     defeatsItsCheck(diagnosis, anomaly) ||
-    [...differences, ...leftBehind].some(
-      (difference) => isPayment(design, difference) || (isDataWrong && isAmountThatDecides(design, difference)),
-    )
+    [...differences, ...leftBehind].some((difference) => isPayment(design, difference)) ||
+    (isDataWrong && amounts.some((difference) => isAmountThatDecides(design, difference)))
   );
 }

@@ -64,7 +64,7 @@ function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Breach
   const tables = tablesIn(never, design);
   const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
-  const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, trail.world, never, row)}.`;
+  const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, anomaly.end, never, row)}.`;
   return operation && { operation, step: write?.step, outcome, assertion: "the scenario's query returns no row" };
 }
 

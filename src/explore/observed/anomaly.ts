@@ -4,7 +4,7 @@ import type { Relation } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { Ending } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
-import type { Attempt, Cell, Message } from "../../simulate/world.js";
+import type { Attempt, Cell, Message, World } from "../../simulate/world.js";
 import type { Difference } from "./differences.js";
 import type { TrialSetup } from "./setup.js";
 import type { Trail } from "./trail.js";
@@ -44,8 +44,8 @@ export type AnomalyDetail =
   | { readonly kind: "invariant"; readonly invariant: Invariant; readonly rows: readonly Row[] }
   /** The request in `seat` does not end as the scenario expects. */
   | { readonly kind: "unmet"; readonly scenario: Scenario; readonly seat: number; readonly endings: readonly Ending[] }
-  /** A scenario ends with a row that it rules out. */
-  | { readonly kind: "unwanted end"; readonly scenario: Scenario; readonly row: Row }
+  /** A scenario ends with a row that it rules out. `end` is the data as its query saw them. */
+  | { readonly kind: "unwanted end"; readonly scenario: Scenario; readonly row: Row; readonly end: World }
   | { readonly kind: "mirror"; readonly wrong: WrongMirror }
   | { readonly kind: "regression"; readonly write: Write; readonly column: string }
   | { readonly kind: "orphan"; readonly referrer: Relation; readonly deletion: Write }

@@ -1,4 +1,4 @@
-import { unique } from "../model/collections.js";
+import { memoised, unique } from "../model/collections.js";
 import type {
   Assignment,
   ColumnExpr,
@@ -98,25 +98,28 @@ export function expressionsOf(statement: Statement): Expr[] {
 
 /** The subqueries of an expression, without those nested in them. */
 export function queriesOf(expr: Expr): Select[] {
-  return subExpressions(expr).flatMap((node) => ("query" in node ? [node.query] : []));
+  const found: Select[] = "query" in expr ? [expr.query] : [];
+  for (const child of childrenOf(expr)) found.push(...queriesOf(child));
+  return found;
 }
 
+const nestedIn = memoised((statement: Statement): readonly Statement[] => {
+  const nested = statement.with.map((common): Statement => common.statement);
+  for (const { from } of sourcesOf(statement)) if (typeof from !== "string") nested.push(from);
+  if (statement.kind === "insert" && statement.query) nested.push(statement.query);
+  for (const expr of expressionsOf(statement)) nested.push(...queriesOf(expr));
+  return [statement, ...nested.flatMap(nestedIn)];
+});
+
 /** The statement itself and every statement nested in it, or every statement in an expression. */
-export function statementsIn(node: Statement | Expr): Statement[] {
-  if (!isStatement(node)) return queriesOf(node).flatMap(statementsIn);
-  const nested = [
-    ...node.with.map((common) => common.statement),
-    ...sourcesOf(node).flatMap(({ from }) => (typeof from === "string" ? [] : [from])),
-    ...(node.kind === "insert" && node.query ? [node.query] : []),
-    ...expressionsOf(node),
-  ];
-  return [node, ...nested.flatMap(statementsIn)];
+export function statementsIn(node: Statement | Expr): readonly Statement[] {
+  return isStatement(node) ? nestedIn(node) : queriesOf(node).flatMap(nestedIn);
 }
 
 /** Every expression at any depth, subqueries included. */
-export function allExpressions(node: Statement | Expr): Expr[] {
-  return [...(isStatement(node) ? [] : [node]), ...statementsIn(node).flatMap(expressionsOf)].flatMap(subExpressions);
-}
+export const allExpressions = memoised((node: Statement | Expr): readonly Expr[] =>
+  [...(isStatement(node) ? [] : [node]), ...statementsIn(node).flatMap(expressionsOf)].flatMap(subExpressions),
+);
 
 /** The names of the variables used at any depth, each once. */
 export function variablesIn(node: Statement | Expr): string[] {

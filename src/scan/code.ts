@@ -185,6 +185,8 @@ export interface ClassNode {
   readonly underlying?: TypeName;
   readonly bases: readonly TypeName[];
   readonly fields: readonly FieldNode[];
+  /** What describes the class itself, as the `Meta` of a model does. */
+  readonly options?: readonly FieldNode[];
   readonly methods: readonly FunctionNode[];
   readonly decorators: readonly CodeNode[];
   readonly line: number;

@@ -3,11 +3,8 @@ import type { TableExhibit } from "../model/exhibit.js";
 import type { CheckName } from "../model/report.js";
 import type { CodeUse, ListedState } from "../model/scan.js";
 
-/** A method of the state's own owner needs no prefix. */
-function who({ name }: ListedState, uses: readonly (CodeUse | undefined)[], none = "nothing"): string {
-  const prefix = name.slice(0, name.lastIndexOf(".") + 1);
-  const short = (use: CodeUse): string => (use.in.startsWith(prefix) ? use.in.slice(prefix.length) : use.in);
-  const names = unique(uses.flatMap((use) => (use ? short(use) || `${use.file}:${use.line}` : [])));
+function who(uses: readonly (CodeUse | undefined)[], none = "nothing"): string {
+  const names = unique(uses.flatMap((use) => (use ? use.in || `${use.file}:${use.line}` : [])));
   return names.length > 3 ? `${names.slice(0, 2).join(", ")} and others` : names.join(", ") || none;
 }
 
@@ -28,19 +25,16 @@ function table(
 /** The map as tables, without what lives for one request. */
 export function exhibitsOf(check: CheckName, state: readonly ListedState[]): TableExhibit[] {
   const lasting = state.filter(({ lifetime }) => lifetime === "process" || lifetime === "component");
-  const uses = (each: ListedState): string[] => [who(each, each.writers), who(each, each.readers)];
-  const gauge = (each: ListedState): string => who(each, [each.gauge], "none");
+  const uses = (each: ListedState): string[] => [who(each.writers), who(each.readers)];
+  const gauge = (each: ListedState): string => who([each.gauge], "none");
   if (check === "retained-state") {
     const unbounded = lasting.filter(({ bound }) => bound === "none");
     const bounded = lasting.filter(({ bound }) => bound && bound !== "none");
     return [
-      table("Collections with no bound", ["grows in", "gauge"], unbounded, (each) => [
-        who(each, each.writers),
-        gauge(each),
-      ]),
+      table("Collections with no bound", ["grows in", "gauge"], unbounded, (each) => [who(each.writers), gauge(each)]),
       table("Collections with a bound", ["bound", "enforced by", "gauge"], bounded, (each) => [
         each.bound?.replace("-", " ") ?? "",
-        who(each, [each.enforcedBy], ""),
+        who([each.enforcedBy], ""),
         gauge(each),
       ]),
     ];

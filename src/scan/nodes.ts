@@ -94,6 +94,21 @@ export function lastName(node: CodeNode | undefined): string {
   return node?.kind === "index" ? lastName(node.of) : "";
 }
 
+/** The names of a chain of members and calls: `this`, `db` and `insert` for `this.db.insert(users)`. */
+export function namesAlong(node: CodeNode | undefined): string[] {
+  if (node?.kind === "call") return namesAlong(node.callee);
+  if (node?.kind === "index") return namesAlong(node.of);
+  if (node?.kind === "member") return [...namesAlong(node.of), node.name];
+  return node?.kind === "name" ? [node.name] : [];
+}
+
+/** Whether it is a member of something that goes by a plain name, as `atexit.register` is. */
+export function isMemberOf(node: CodeNode | undefined, owner: RegExp, name?: RegExp): boolean {
+  return (
+    node?.kind === "member" && node.of.kind === "name" && owner.test(node.of.name) && (name?.test(node.name) ?? true)
+  );
+}
+
 /** An expression in a neutral spelling, to compare or to show. */
 export function spelled(node: CodeNode | undefined): string {
   switch (node?.kind) {

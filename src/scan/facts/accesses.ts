@@ -103,12 +103,22 @@ export function deedOf(
   return value && value.kind !== "literal" ? deedOfValue(target, value) : ["replace", value];
 }
 
+/** `nil`, or an empty list in any spelling. */
+function isNothing(node: CodeNode): boolean {
+  if (node.kind === "call")
+    return node.args.length === 1 && node.args.every((arg) => arg.kind === "literal" && arg.type === "nothing");
+  return node.kind === "cast" ? isEmpty(node) : node.kind === "make" && node.type.name === "list" && isEmpty(node);
+}
+
 /** A value that is made from its own target changes that, and any other replaces it. */
 function deedOfValue(target: CodeNode, value: CodeNode): [Deed, CodeNode | undefined] {
   const own = spelled(target);
   const parts = value.kind === "operation" ? value.parts : NONE;
   const operation = value.kind === "operation" ? value.operator : "";
-  if (operation === "append" && parts.some((part) => spelled(part) === own)) return ["grow", parts.at(-1)];
+  const others = parts.filter((part) => spelled(part) !== own);
+  // Appending it to an empty list only copies it.
+  if (operation === "append" && others.length < parts.length)
+    return [others.every(isNothing) ? "read" : "grow", parts.at(-1)];
   const whole = target.kind === "index" ? spelled(target.of) : own;
   const isItself = (part: CodeNode): boolean =>
     (part.kind === "name" || part.kind === "member") && spelled(part) === whole;

@@ -1,5 +1,5 @@
 import type { CallNode, CodeNode, FunctionNode, ParameterNode } from "../code.js";
-import { contains, lastName, spelled, textOf } from "../nodes.js";
+import { contains, isMemberOf, lastName, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import type { Edge } from "./program.js";
 
@@ -23,9 +23,9 @@ const SCHEDULES = /^(cron|interval|scheduled_job|repeat_every|periodic_task|loop
 export function isForExit(node: CodeNode): boolean {
   const [callee, first] = node.kind === "call" ? [node.callee, node.args[0]] : [node];
   return (
-    /^(atexit\.register|signal\.signal)$/.test(spelled(callee)) ||
+    isMemberOf(callee, /^(atexit|signal)$/, /^(register|signal)$/) ||
     /^(SIG(TERM|INT)|beforeExit|shutdown)$/.test(textOf(first) ?? "") ||
-    (textOf(first) === "exit" && /^process\./.test(spelled(callee)))
+    (textOf(first) === "exit" && isMemberOf(callee, /^process$/))
   );
 }
 
@@ -75,10 +75,7 @@ export function isScheduled({ decorators }: FunctionNode): boolean {
 /** A decorator hands its function to a framework, unless it is one of the language's own. */
 export function isHandedOver({ decorators }: FunctionNode): boolean {
   return decorators.some(
-    (each) =>
-      !/^(staticmethod|classmethod|override|abstractmethod|(functools\.)?(wraps|cache|lru_cache))\b/.test(
-        spelled(each),
-      ),
+    (each) => !/^(staticmethod|classmethod|override|abstractmethod|wraps|cache|lru_cache)$/.test(lastName(each)),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { CodeNode, MakeNode, MemberNode } from "../code.js";
-import { partsOf, spelled } from "../nodes.js";
+import { isMemberOf, partsOf } from "../nodes.js";
 import type { CodeRoutine, Declared } from "./program.js";
 
 export interface NameScope {
@@ -33,7 +33,7 @@ export function isObject({ type, entries }: MakeNode): boolean {
 
 /** Frameworks give an application a bag for whatever it wants to keep: `app.state.jobs`. */
 export function isOnApplication({ of }: MemberNode): boolean {
-  return /^(app|application)\.(state|locals)$/.test(spelled(of));
+  return isMemberOf(of, /^(app|application)$/, /^(state|locals)$/);
 }
 
 export function returnedBy(body: readonly CodeNode[]): CodeNode[] {

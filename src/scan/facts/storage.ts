@@ -1,5 +1,5 @@
 import type { CallNode, CodeNode } from "../code.js";
-import { lastName, spelled, textOf } from "../nodes.js";
+import { isMemberOf, lastName, namesAlong, spelled, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import type { Store, Type, Unit } from "./program.js";
 
@@ -12,7 +12,7 @@ const DATABASES = new Vocabulary(
   "db database tx txn trx cursor cur stmt repo repository dao collection prisma knex sql sqlx gorm pg sqlite mongo objects querier queries bucket supabase clickhouse firestore dynamo dynamodb bigquery influx",
 );
 const REDIS = new Vocabulary("redis rdb valkey ioredis");
-const HTTP = /^(fetch|(axios|requests|httpx|got|ky|http)\.\w+)$/;
+const HTTP_CLIENTS = /^(axios|requests|httpx|got|ky|http)$/;
 const WRITES = new Vocabulary(
   "exec execute executemany run insert update upsert save create put add delete remove set write commit merge bulk increment incr persist record",
 );
@@ -23,6 +23,8 @@ const REDIS_READS = /^([hmsz]?(get|scan|exists|members|range|card|len|score|keys
 const REDIS_OTHERS =
   /^(on|once|connect|close|quit|disconnect|ping|pipeline|multi|duplicate|result|err|val|new|create|from_url|parse|redis)/i;
 const SESSIONS = /^(Session(Local)?|(async|get|db)_session\w*|session_(factory|maker|scope))$/;
+/** How many names of a chain of calls say what it is on. */
+const NEAREST = 4;
 const SAVES = new Vocabulary("save persist insert upsert");
 const LOADS = new Vocabulary("load restore hydrate");
 const STORES = new Vocabulary("store storage backend kv");
@@ -54,10 +56,11 @@ function fileKind({ callee, args, named }: CallNode, unit: Unit): Kind | undefin
 
 function serviceKind({ callee, args }: CallNode, unit: Unit): Kind | undefined {
   const name = lastName(callee);
-  const isPlain = callee.kind === "name" || (callee.kind === "member" && callee.of.kind === "name");
-  if (!isPlain || !/^(fetch|get|post|put|patch|delete|NewRequest\w*)$/i.test(name) || !HTTP.test(spelled(callee))) {
-    return undefined;
-  }
+  const isHttp =
+    callee.kind === "name"
+      ? name === "fetch"
+      : isMemberOf(callee, HTTP_CLIENTS, /^(fetch|get|post|put|patch|delete|NewRequest\w*)$/i);
+  if (!isHttp) return undefined;
   const texts = args.map((arg) => nameOf(arg, unit) ?? "");
   const options = args.flatMap((arg) => (arg.kind === "make" ? arg.entries.map(({ value }) => textOf(value)) : []));
   const writes = [name, ...texts, ...options].some((text) =>
@@ -92,29 +95,23 @@ export function storageOf(call: CallNode, receiver: Type | undefined, unit: Unit
   const name = lastName(call);
   const known = fileKind(call, unit) ?? serviceKind(call, unit) ?? openFileKind(call, unit);
   if (known) return known;
-  const on = call.callee.kind === "member" ? `${pathTo(call.callee.of)} ${receiver?.name ?? ""}` : "";
+  const on = call.callee.kind === "member" ? [...namesAlong(call.callee.of).slice(-NEAREST), receiver?.name ?? ""] : [];
+  const isOn = (words: Vocabulary): boolean => on.some((each) => words.isIn(each));
   const opening = call.callee.kind === "member" ? openingOf(call.callee.of, unit) : undefined;
-  if (REDIS.isIn(on) && !REDIS_OTHERS.test(name)) {
+  if (isOn(REDIS) && !REDIS_OTHERS.test(name)) {
     const key = call.args.find((arg) => !/^(ctx|context|Background|Context)$/.test(lastName(arg)));
     return { place: "redis", writes: !REDIS_READS.test(name), name: nameOf(key, unit) };
   }
   const isSession =
-    (/\b(session|conn|connection|pool)\b/i.test(on) || SESSIONS.test(lastName(opening))) &&
+    (on.some((each) => /(^|\.)(session|conn|connection|pool)$/i.test(each)) || SESSIONS.test(lastName(opening))) &&
     /^(exec|query|commit|merge|add|fetch)/i.test(name);
-  if (DATABASES.isIn(on) || isSession) return databaseKind(call, name);
+  if (isOn(DATABASES) || isSession) return databaseKind(call, name);
   if (SAVES.starts(name) && (name !== "insert" || !unit.language.effects.has(name)))
     return { place: "storage", writes: true };
   if (LOADS.starts(name) && !unit.language.effects.has(name)) return { place: "storage", writes: false };
-  if (STORES.isIn(on) && !unit.language.effects.has(name)) {
+  if (isOn(STORES) && !unit.language.effects.has(name)) {
     const kind = databaseKind(call, name);
     return kind && { ...kind, place: "storage" };
   }
-  return SENDS.starts(name) && SENDERS.isIn(on) ? { place: "service", writes: true } : undefined;
-}
-
-/** The last few names of a chain of calls: `db insert` for `this.db.insert(users)`. */
-function pathTo(node: CodeNode, most = 3): string {
-  if (node.kind === "call") return pathTo(node.callee, most);
-  if (node.kind === "member") return most ? `${pathTo(node.of, most - 1)} ${node.name}` : "";
-  return node.kind === "name" ? node.name : "";
+  return SENDS.starts(name) && isOn(SENDERS) ? { place: "service", writes: true } : undefined;
 }

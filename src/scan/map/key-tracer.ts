@@ -2,7 +2,7 @@ import type { CallNode, CodeNode, MemberNode } from "../code.js";
 import { carriesRequest } from "../facts/callbacks.js";
 import type { Facts } from "../facts/index.js";
 import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
-import { lastName, NONE, partsOf, spelled } from "../nodes.js";
+import { lastName, NONE, namesAlong, partsOf, spelled } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
 import { FIXED, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
 import type { Phases } from "./phases.js";
@@ -14,6 +14,7 @@ const REWRITES = new Vocabulary(
   `key str string lower upper lowercase strip trim normalize normalise canonical clean sanitize format sprint join split
   slice substring replace encode hex hexdigest digest hash sum sha tuple int number itoa stringify dumps build make to`,
 );
+const COMPOSES = ["text", "+", "tuple"];
 const MOST_STEPS = 100;
 const MOST_CALLERS = 12;
 
@@ -55,6 +56,7 @@ export class KeyTracer {
     if (node.kind === "member") return this.member(node, unit, variable);
     if (node.kind === "call") return this.call(node, unit);
     if (node.kind === "operation" && (node.operator === "test" || node.operator === "%")) return FIXED;
+    if (node.kind === "operation" && node.operator === "outcome") return UNKNOWN;
     if (node.kind === "index" && node.key?.kind === "literal") {
       return this.qualified(originOfName(lastName(node.of), node.key.value), this.of(node.of, unit));
     }
@@ -87,7 +89,7 @@ export class KeyTracer {
   private member(node: MemberNode, unit: Unit, field: Variable | undefined): KeyOrigin {
     if (field?.accesses?.some(({ does, depth }) => does === "count" && !depth))
       return { range: "endless", name: node.name, isFresh: true };
-    const whole = SETTINGS.isIn(spelled(node.of)) ? FIXED : this.of(node.of, unit);
+    const whole = namesAlong(node.of).some((each) => SETTINGS.isIn(each)) ? FIXED : this.of(node.of, unit);
     const isSent = whole.isFromRequest && !whole.isAnswer;
     if (/^(client|remote|peer)$/.test(lastName(node.of)) && node.name === "host")
       return { ...whole, range: "endless", name: "the client's address", isPassing: true };
@@ -112,7 +114,7 @@ export class KeyTracer {
   private call(node: CallNode, unit: Unit): KeyOrigin {
     const name = lastName(node);
     if (makesFresh(node)) return { range: "endless", name, isFresh: true };
-    if (SETTINGS.isIn(spelled(node.callee))) return FIXED;
+    if (namesAlong(node.callee).some((each) => SETTINGS.isIn(each))) return FIXED;
     const receiver = node.callee.kind === "member" ? this.facts.values.of(node.callee.of, unit) : undefined;
     const isOwn =
       !receiver || receiver.module || receiver.places.some(({ variable }) => variable.routine?.self === variable);
@@ -173,7 +175,8 @@ export class KeyTracer {
     const source = given.length && !grown ? widest(given) : UNKNOWN;
     // A key that is put together has as many values as its widest part, whatever it is called.
     const isComposed =
-      values.some(({ node }) => node.kind === "operation" && node.operator !== "either") || /key$/i.test(variable.name);
+      values.some(({ node }) => node.kind === "operation" && COMPOSES.includes(node.operator)) ||
+      /key$/i.test(variable.name);
     if (role !== "parameter")
       return this.qualified(isComposed && isWider(source.range, "unknown") ? source : named, source);
     if (routine?.func && carriesRequest(routine.func, variable.name)) {

@@ -13,7 +13,7 @@ export const BRIEF = new Vocabulary(
   aggregator query message event job task run turn call room snapshot report options params node element dialog form view config update`,
 );
 export const LASTING = new Vocabulary(
-  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router collector watcher notifier worker daemon",
+  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router watcher notifier worker daemon",
 );
 const OPENS = new Vocabulary("start connect listen");
 const CLOSES = new Vocabulary("stop disconnect shutdown");

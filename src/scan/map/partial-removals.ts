@@ -1,7 +1,7 @@
 /** Removals that run, and that many entries never meet. */
 import type { CodeNode } from "../code.js";
 import { type CodeRoutine, hostOf, type VariableAccess } from "../facts/program.js";
-import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
+import { contains, everyNode, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isAskedFor, isForOneGroup, isInLoop } from "./conditions.js";
 import { escapeOf } from "./early-exits.js";
@@ -82,7 +82,9 @@ export function gapIn(
   const drops = removals.map(({ access }) => access);
   const escapesAt = growths.map((growth) => escapeOf(growth, drops)).find(Boolean);
   if (escapesAt) return { weakness: "at-end", escapesAt };
-  const isForCallers = growths.some(({ key }) => CALLERS.isIn(spelled(key?.node))) || SIGN_INS.isIn(variable.name);
+  const isForCallers =
+    growths.some(({ key }) => !!key && contains(key.node, (part) => CALLERS.isIn(lastName(part)))) ||
+    SIGN_INS.isIn(variable.name);
   if (FAILURES.isIn(variable.name) && isForCallers) return { weakness: "on-success" };
   const triggers = drops.map((drop) => triggerOf(drop, subject));
   const unattended = growths.filter((growth) => !isSeenTo(growth, removals));

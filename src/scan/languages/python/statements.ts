@@ -80,15 +80,12 @@ function classOf(node: Syntax, decorators: readonly CodeNode[]): ClassNode {
       const isStatic = !!value && !own.has(name) && (!isTemplate || !type || type.text.includes("ClassVar"));
       return { name, type: typeOf(type), value: value && expression(value), isStatic, line: each.line };
     });
-  // Options, such as a model's `Meta`, become fields of the class that they describe.
-  const options = defined.flatMap((inner) =>
-    inner.kind === "class" ? inner.fields.map((field) => ({ ...field, name: `${inner.name}.${field.name}` })) : [],
-  );
+  const options = defined.flatMap((inner) => (inner.kind === "class" && inner.name === "Meta" ? inner.fields : []));
   const keywords = given
     .filter(({ type }) => type === "keyword_argument")
     .map(
       (each): FieldNode => ({
-        name: `Meta.${each.field("name")?.text}`,
+        name: each.field("name")?.text ?? "",
         value: expression(each.field("value")),
         line: each.line,
       }),
@@ -98,12 +95,8 @@ function classOf(node: Syntax, decorators: readonly CodeNode[]): ClassNode {
     name: node.field("name")?.text ?? "",
     isInterface: bases.some(({ name }) => name === "Protocol"),
     bases,
-    fields: [
-      ...fields,
-      ...options,
-      ...keywords,
-      ...defined.flatMap((each) => (each.kind === "function" && memoOf(each)) || []),
-    ],
+    fields: [...fields, ...defined.flatMap((each) => (each.kind === "function" && memoOf(each)) || [])],
+    options: [...options, ...keywords],
     methods: defined.filter((each) => each.kind === "function"),
     decorators,
     line: node.line,

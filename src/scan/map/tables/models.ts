@@ -2,7 +2,7 @@ import pluralize from "pluralize";
 import type { CodeUse } from "../../../model/scan.js";
 import type { CallNode, CodeNode, EntryNode, FieldNode } from "../../code.js";
 import type { CodeProgram, Declared, Owner, Unit, Variable } from "../../facts/program.js";
-import { contains, lastName, NONE, spelled, textOf } from "../../nodes.js";
+import { contains, isMemberOf, lastName, NONE, namesAlong, textOf } from "../../nodes.js";
 import { wordsOf } from "../../words.js";
 import { type CodeTable, type CodeTables, columnKey } from "./table.js";
 
@@ -46,36 +46,37 @@ function addColumn(table: CodeTable, { name, value, tags = "", line }: FieldNode
     FILLS.test(name) ||
     FILLS.test(tags) ||
     /(_id|Id|ID)$/.test(name) ||
-    /Foreign/.test(spelled(value));
+    (!!value && contains(value, (part) => lastName(part).startsWith("Foreign")));
   table.columns.set(columnKey(name), { name, at: placeOf(unit, line), readers: [], isWritten });
 }
 
 function classModel(owner: Owner, tables: CodeTables): OrmModel | undefined {
-  const { fields = NONE, bases = NONE, decorators = NONE } = owner.declared ?? {};
+  const { fields = NONE, options = NONE, bases = NONE, decorators = NONE } = owner.declared ?? {};
   const option = (...names: string[]): CodeNode | undefined => fields.find(({ name }) => names.includes(name))?.value;
+  const meta = (...names: string[]): CodeNode | undefined => options.find(({ name }) => names.includes(name))?.value;
   const entity = decorators.find((each) => /^(Entity|Table)$/.test(lastName(each)));
   const isEmbedding = bases.some(({ from }) => from === "gorm" || from === "bun");
-  const isWhole = isEmbedding || fields.some(({ tags }) => /\b(gorm|bun):"/.test(tags ?? "")) || !!option("Meta.table");
+  const isWhole = isEmbedding || fields.some(({ tags }) => /\b(gorm|bun):"/.test(tags ?? "")) || !!meta("table");
   const columns = fields.filter(({ name, value, tags }) => {
-    if (name.includes(".") || name.startsWith("_")) return false;
+    if (name.startsWith("_")) return false;
     return isWhole || COLUMN_TAG.test(tags ?? "") || (value?.kind === "call" && COLUMN_CALL.test(lastName(value)));
   });
-  const isDjango = columns.some(({ value }) => /^models\./.test(spelled(value)));
-  const named = option("__tablename__", "Meta.db_table", "Meta.table_name");
-  if (!columns.length || !(named || entity || isWhole || isDjango) || option("Meta.abstract", "__abstract__"))
+  const isDjango = columns.some(({ value }) => namesAlong(value)[0] === "models");
+  const named = option("__tablename__") ?? meta("db_table", "table_name");
+  if (!columns.length || !(named || entity || isWhole || isDjango) || meta("abstract") || option("__abstract__"))
     return undefined;
   const given = textOf(named) ?? textOf(entity?.kind === "call" ? entity.args[0] : undefined);
   const table = tables.named(given ?? pluralize(wordsOf(owner.name).join("_") || owner.name));
   table.model = owner.name;
   table.declaredAt = placeOf(owner.unit, owner.line);
-  table.mayGainRows ||= owner.heirs.length > 0 || !!option("Meta.managed");
+  table.mayGainRows ||= owner.heirs.length > 0 || !!meta("managed");
   for (const column of columns) addColumn(table, column, owner.unit);
-  return { table, declared: owner, isMadeByCall: !!option("__tablename__", "Meta.table") };
+  return { table, declared: owner, isMadeByCall: !!(option("__tablename__") ?? meta("table")) };
 }
 
 function tableCall(node: CodeNode | undefined): CallNode | undefined {
   if (node?.kind !== "call" || textOf(node.args[0]) === undefined) return undefined;
-  const isDefined = /^(sequelize\.define|mongoose\.model)$/.test(spelled(node.callee));
+  const isDefined = isMemberOf(node.callee, /^(sequelize|mongoose)$/, /^(define|model)$/);
   return isDefined || (TABLE_CALL.test(lastName(node)) && node.args.length > 1) ? node : undefined;
 }
 

@@ -3,7 +3,7 @@ import type { CodeUse } from "../../../model/scan.js";
 import type { CallNode, CodeNode, EntryNode } from "../../code.js";
 import type { Facts } from "../../facts/index.js";
 import { type Declared, titleOf, type Unit } from "../../facts/program.js";
-import { everyNode, lastName, textOf } from "../../nodes.js";
+import { contains, everyNode, lastName, textOf } from "../../nodes.js";
 import { Vocabulary } from "../../words.js";
 import type { OrmModel } from "./models.js";
 import { isSql, type SqlReader } from "./sql.js";
@@ -156,7 +156,12 @@ export class Mentions {
     const subject = on?.kind === "member" && /^(objects|query)$/.test(on.name) ? on.of : on;
     const owned = this.modelOf(subject);
     if (owned && !verb) owned.table.mayGainRows = true;
-    if (verb) this.query(call, verb, [subject, ...call.args.slice(0, 2)]);
+    // After `Model(...)` or `Table(...)`, an argument only takes the result.
+    const isNamedBefore =
+      verb === "readers" &&
+      !!on &&
+      contains(on, (part) => part.kind === "call" && /^(Model|Table)$/.test(lastName(part)));
+    if (verb) this.query(call, verb, [subject, ...(isNamedBefore ? [] : call.args.slice(0, 2))]);
   }
 
   private query(

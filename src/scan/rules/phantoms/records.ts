@@ -43,7 +43,9 @@ function lossOf({ variable, type, entries, accesses }: MemoryPiece): string | un
     return "A restart lets in again all that it refuses.";
   const isSpent = !!entries || accesses.some(({ does }) => does === "count") || !!type.args.at(-1)?.owner;
   if (isSpent && isOnlyOne && ALLOWANCES.isIn(owner)) return "A restart gives back all that was spent.";
-  return names.some((name) => RECORDS.ends(name)) ? "A restart loses all that it holds." : undefined;
+  // One `order` is that of the entries, where `orders` are what is sold.
+  const isSequence = /order$/i.test(variable.name);
+  return !isSequence && names.some((name) => RECORDS.ends(name)) ? "A restart loses all that it holds." : undefined;
 }
 
 export function ofRecords(piece: MemoryPiece, write: Growth): Phantom | undefined {

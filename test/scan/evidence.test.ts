@@ -104,6 +104,21 @@ async def reply(chat_id):
     "locks.get(chat_id)",
   ],
   [
+    "a class that its own file tries out",
+    "unbounded-state Detector.history",
+    "py",
+    `class Detector:
+    def __init__(self):
+        self.history = {}
+    def analyze(self, account_id):
+        self.history[account_id] = 1
+if %:
+    detector = Detector()
+    detector.analyze("a")`,
+    '__name__ == "__main__"',
+    "enabled",
+  ],
+  [
     "state on a prototype",
     "unbounded-state Hub.seen",
     "js",

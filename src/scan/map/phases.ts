@@ -5,10 +5,11 @@ import {
   type CodeRoutine,
   type CodeSite,
   type Edge,
+  type Enclosure,
   framesOf,
   type Owner,
 } from "../facts/program.js";
-import { NONE } from "../nodes.js";
+import { contains, lastName, NONE } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
 
 /** When code runs. `OPEN` is for what code outside the scan may call at any time. */
@@ -55,11 +56,22 @@ export function isStartName({ name, func, owner }: CodeRoutine): boolean {
   return !func || !!func.isConstructor || STARTS.starts(name) || runsAll || (!owner && MAKES.starts(name));
 }
 
+/** A class that its own file tries out under `if __name__ == "__main__"` is still there for others. */
+function isExample({ site, callee }: Edge): boolean {
+  const isGuard = (frame: Enclosure): boolean =>
+    frame.kind === "branch" && contains(frame.node.test, (node) => lastName(node) === "__name__");
+  const isUnderGuard = (each: CodeSite): boolean => !each.routine.func && framesOf(each).some(isGuard);
+  if (!callee.owner || site.routine.unit !== callee.unit || site.routine.owner) return false;
+  const { callers } = site.routine;
+  return isUnderGuard(site) || (callers.length > 0 && callers.every((edge) => isUnderGuard(edge.site)));
+}
+
 function ownPhase(routine: CodeRoutine): number {
   const { func, callers, name } = routine;
   if (func && isHandler(func)) return REQUEST;
   if (func && isScheduled(func)) return PERIODIC;
-  if (callers.some(({ site, isGuess }) => site.routine !== routine && !isGuess) || routine.host) return 0;
+  const isCaller = (edge: Edge): boolean => edge.site.routine !== routine && !edge.isGuess && !isExample(edge);
+  if (callers.some(isCaller) || routine.host) return 0;
   if (/^run$/i.test(name) && /(Job|Task|Cron)$/.test(routine.owner?.name ?? "")) return PERIODIC;
   if (isStartName(routine)) return STARTUP;
   if (isStopping(routine)) return SHUTDOWN;

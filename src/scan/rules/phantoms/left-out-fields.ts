@@ -74,7 +74,8 @@ function writeOf(field: Variable, owner: Owner, loader: CodeRoutine): CodeSite |
 
 function flawOf(owner: Owner, field: Variable, write: CodeSite, saver: CodeRoutine, loader: CodeRoutine): CodeFlaw {
   const [subject, at] = [`${owner.name}.${field.name}`, { file: field.unit.file, line: field.line }];
-  const { comment } = field.unit.language.phrases;
+  const { comment, store, load } = field.unit.language.phrases;
+  const reference = `${owner.name.charAt(0).toLowerCase()}${owner.name.slice(1)}.${field.name}`;
   const head = (routine: CodeRoutine): CodeSite => ({ routine, line: routine.func?.line ?? 1 });
   return {
     subject,
@@ -91,7 +92,7 @@ function flawOf(owner: Owner, field: Variable, write: CodeSite, saver: CodeRouti
     ],
     fix: {
       title: `Save ${field.name} in ${titleOf(saver)}, and load it in ${titleOf(loader)}`,
-      code: `${comment} In both, name ${field.name} beside the other fields, and give it a default for what is stored already.`,
+      code: `${comment} In ${titleOf(saver)}:\n${store(reference)}\n${comment} In ${titleOf(loader)}:\n${load(reference)}`,
       tradeOff: "What is stored needs a migration.",
     },
     test: `Set ${subject}, run ${titleOf(saver)} and ${titleOf(loader)}, and assert that the whole ${owner.name} comes back.`,

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { inspector } from "../../src/audit/inspection.js";
 import * as followOnWork from "../../src/explore/experiments/races/follow-on-work.js";
 import { lookAlikesIn } from "../../src/explore/experiments/races/similar-rivals.js";
@@ -52,13 +52,16 @@ const rival = fc
   );
 
 /** Audits with the plan, and then with every overlap of every pair. */
-async function bothWays(operations) {
-  const design = await designOf({ schema: SCHEMA, operations });
+async function bothWays(operations, schema = SCHEMA) {
+  const design = await designOf({ schema, operations });
   const inspect = () => inspector(new Budget(), 2)(design);
   const planned = inspect();
   const spies = [
     spyOnExport(turnTaking, "takeTurns").mockReturnValue(false),
     spyOnExport(followOnWork, "frontOf").mockImplementation((_, operation) => operation),
+    vi
+      .spyOn(Object.getPrototypeOf(lookAlikesIn(planned.behaviour.lab)), "lineupsOf")
+      .mockImplementation((_a, _b, _takesTurns, own) => own()),
   ];
   const whole = inspect();
   for (const spy of spies) spy.mockReset();
@@ -94,6 +97,28 @@ sampledEach(
   expect(planned.ids).toEqual(whole.ids);
   expect(whole.flaws.length).toBeGreaterThan(0);
   expect(lookAlikesIn(planned.behaviour.lab).passedOver).toBeGreaterThan(0);
+});
+
+test("operations that are alike but for their tables and numbers each keep their findings", async () => {
+  const tables = ["red", "green", "blue"];
+  let passedOver = 0;
+  const property = fc.asyncProperty(
+    fc.array(fc.tuple(work, fc.nat(2)), { minLength: 2, maxLength: 2 }),
+    async (all) => {
+      const schema = tables.map((name) => SCHEMA.replaceAll(/tills|bins|outbox/g, `${name}_$&`)).join("");
+      const operations = tables.flatMap((name, at) =>
+        all.map(([steps, step], index) => [
+          `${name} ${index}`,
+          steps.replaceAll(/tills|bins/g, `${name}_$&`).replaceAll(/[23]/g, (n) => Number(n) + at * step),
+        ]),
+      );
+      const { planned, whole } = await bothWays(Object.fromEntries(operations), schema);
+      expect(planned.ids).toEqual(whole.ids);
+      passedOver += lookAlikesIn(planned.behaviour.lab).passedOver;
+    },
+  );
+  await fc.assert(property, { seed: 32, numRuns: 8, endOnFailure: true });
+  expect(passedOver).toBeGreaterThan(0);
 });
 
 test.each([

@@ -79,7 +79,7 @@ export function raceBounds({ coverage: { counts, requests, pairsStoodFor }, lab 
     ...(counts.trios > 0 ? [`and for ${counted(counts.trios, "set")} of three different operations`] : []),
     ...(pairsStoodFor > 0
       ? [
-          `${pairsStoodFor} of the pairs can only take turns, and one that differs in names and numbers was run for each`,
+          `${pairsStoodFor} of the pairs were raced less, since others that differ only in names and numbers stand for them`,
         ]
       : []),
   ];

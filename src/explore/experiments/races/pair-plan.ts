@@ -124,6 +124,11 @@ class PairPlan {
     });
   }
 
+  private sharedRacesOf(a: Operation, b: Operation, takesTurns: boolean): Lineup[] {
+    const own = (): Lineup[] => this.racesOf(a, b, takesTurns);
+    return this.isAwaited(a) || this.isAwaited(b) ? own() : lookAlikesIn(this.lab).lineupsOf(a, b, takesTurns, own);
+  }
+
   private declined(a: Operation, b: Operation): Trial[] {
     for (const meeting of this.meetingsOf(a)(b)) {
       const declined = withDecline(this.lab, meeting);
@@ -139,8 +144,7 @@ class PairPlan {
     if (!found || !canRace(lab, a, b)) return [];
     const need = this.needOf(a, b);
     return [
-      ...(need === "orders" ? lookAlikesIn(lab).lineupsOf(a, b, () => this.racesOf(a, b, true)) : []),
-      ...(need === "overlaps" ? this.racesOf(a, b, false) : []),
+      ...(need === "nothing" ? [] : this.sharedRacesOf(a, b, need === "orders")),
       ...(need === "overlaps" && handleOneRefusal(a, b) ? [() => this.declined(a, b)] : []),
       ...(a === b ? [() => echoLineups(lab, found)] : []),
     ];

@@ -1,4 +1,4 @@
-import { memoised, unique } from "../../../model/collections.js";
+import { memoised } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
 import { digest, withoutPlaces } from "../../reuse/content-keys.js";
@@ -11,6 +11,10 @@ interface Shape {
   /** Those that were left out, in the order in which they came up. */
   readonly names: readonly string[];
   readonly numbers: readonly number[];
+}
+
+function placeOf<Item>(items: Item[], item: Item): number {
+  return items.includes(item) ? items.indexOf(item) : items.push(item) - 1;
 }
 
 interface FirstPair {
@@ -28,21 +32,19 @@ class LookAlikes {
 
   private readonly shapeOf = memoised((operation: Operation): Shape => {
     const { design } = this.lab;
-    const { operations, tables } = this.lab.scopeOf(operation);
+    const { operations, tables, invariants, mirrors } = this.lab.scopeOf(operation);
     const [names, numbers]: [string[], number[]] = [[], []];
     const blurred = (key: string, value: unknown): unknown => {
-      if (typeof value === "number" && key === "value") numbers.push(Math.abs(value));
-      if (typeof value === "number") return key === "value" ? Math.sign(value) : value;
+      if (typeof value === "number" && key === "value") return [Math.sign(value), placeOf(numbers, Math.abs(value))];
       if (typeof value !== "string") return withoutPlaces(key, value);
       if (![design.entities, design.queues, design.operations].some((list) => named<{ name: string }>(list, value)))
         return value;
-      if (!names.includes(value)) names.push(value);
-      return { named: names.indexOf(value) };
+      return { named: placeOf(names, value) };
     };
     const queues = operations.map(({ trigger }) => trigger.kind === "queue" && named(design.queues, trigger.queue));
     const entities = tables.map((table) => named(design.entities, table));
-    const form = digest(JSON.stringify([operations, entities, queues], blurred));
-    return { form, names, numbers: unique(numbers) };
+    const rules = [...invariants.map(({ never, when }) => [never, when]), ...mirrors.map(({ query }) => query)];
+    return { form: digest(JSON.stringify([operations, entities, queues, rules], blurred)), names, numbers };
   });
 
   constructor(private readonly lab: Lab) {}
@@ -55,21 +57,20 @@ class LookAlikes {
   }
 
   /**
-   * The races of a pair. The first pair of a kind stands for the others until it shows something. From then on they
-   * are raced too, as long as that gives one of the two a new kind of rival.
+   * The races of a pair. The first pair of a kind stands for the others until it shows something. One that can overlap
+   * is still raced from its likeliest start. One that takes turns is raced only if that gives one of the two a new kind of rival.
    */
-  lineupsOf(a: Operation, b: Operation, ownLineups: () => Lineup[]): Lineup[] {
-    const kinds = [this.kindOf(a, b), this.kindOf(b, a)];
+  lineupsOf(a: Operation, b: Operation, takesTurns: boolean, ownLineups: () => Lineup[]): Lineup[] {
+    const kinds = [this.kindOf(a, b), this.kindOf(b, a)].map((kind) => `${takesTurns} ${kind}`);
     const meetings = [`${kinds[0]} ${a.name}`, `${kinds[1]} ${b.name}`];
     const isNew = meetings.some((meeting) => !this.met.has(meeting));
     for (const meeting of meetings) this.met.add(meeting);
-    const kind = kinds.toSorted().join();
+    const kind = `${a === b} ${kinds.toSorted()}`;
     const first = this.firsts.get(kind);
-    if (first) {
-      this.passedOver++;
-      return isNew ? this.following(first, ownLineups) : [];
-    }
+    if (first && takesTurns) return this.following(first, isNew ? ownLineups : undefined);
     const lineups = ownLineups();
+    if (first && lineups.length !== first.starts) return lineups;
+    if (first) return [...lineups.slice(0, 1), ...(lineups[1] ? this.following(first, () => lineups.slice(1)) : [])];
     const trials: Trial[] = [];
     if (lineups.length > 0) this.firsts.set(kind, { starts: lineups.length, trials });
     return lineups.map((lineup) => () => {
@@ -80,7 +81,9 @@ class LookAlikes {
   }
 
   /** Each turn comes after the same turn of the first pair, and catches up with it. */
-  private following({ starts, trials }: FirstPair, ownLineups: () => Lineup[]): Lineup[] {
+  private following({ starts, trials }: FirstPair, ownLineups: (() => Lineup[]) | undefined): Lineup[] {
+    this.passedOver++;
+    if (!ownLineups) return [];
     let left: Lineup[] | undefined;
     let turnsTaken = 0;
     return Array.from({ length: starts }, (_, turn) => () => {

@@ -161,7 +161,9 @@ function onlyUnder(routine: CodeRoutine, isKind: (routine: CodeRoutine) => boole
     how === "call" &&
     (!isInService(site) || isStopName(site.routine.name)) &&
     onlyUnder(site.routine, isKind, depth - 1);
-  return depth > 0 && callers.length > 0 && callers.length < 8 && callers.every(isUnder);
+  return (
+    depth > 0 && callers.length > 0 && callers.length < 8 && callers.every((edge) => !isExample(edge) && isUnder(edge))
+  );
 }
 
 export function runsAtShutdown(routine: CodeRoutine): boolean {

@@ -27,7 +27,7 @@ use() {
     echo "const in_$extension = new Map(); export function note(userId) { in_$extension.set(userId, []); }" > "$extension.$extension"
   done
   "$command" scan --format github > scan.txt
-  grep -q '(1 scan, 5 med)' scan.txt
+  test "$(grep -c 'title=unbounded-state' scan.txt)" = 5
   "$command" init skill
   cmp .agents/skills/logic-audit/SKILL.md "$scratch/clone/templates/skill.md"
   printf '# Lockers\n\nA member rents a locker.\n' > prose.md

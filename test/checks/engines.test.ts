@@ -237,3 +237,13 @@ operations:
   const { fixes } = findings.find(({ rule }) => rule === "duplicate-creation");
   expect(fixes[0].code).toContain("partialFilterExpression: {ended: false}");
 });
+
+test("a write of several documents on MongoDB may take parameters", async () => {
+  const report = await reportOn(`database: mongodb
+entities:
+  items: {fields: {id: int primary key, shelf: int not null, price: int not null}}
+operations:
+  reprice: UPDATE items SET price = :price WHERE shelf = :shelf`);
+  expect(report.summary.operations).toHaveLength(1);
+  expect(report.checks.flatMap(({ gaps }) => gaps)).toEqual([]);
+});

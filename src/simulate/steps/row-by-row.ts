@@ -1,6 +1,6 @@
 import type { Statement } from "../../model/sql.js";
 import { variable } from "../../sql/build.js";
-import type { Prepared } from "../database/types.js";
+import type { Environment, Prepared } from "../database/types.js";
 import { freshToken } from "../generated.js";
 import type { Builder } from "../program/builder.js";
 import type { Turn } from "../turn.js";
@@ -13,7 +13,13 @@ function isRefused(turn: Turn, prepared: Prepared): boolean {
   const session = singleSession(turn.actor);
   const begun = database.begin(turn.world.database, session, undefined, true);
   let tokens = 0;
-  const environment = { ...turn.frozen(), uuid: (): string => freshToken(`trial ${++tokens}`) };
+  const frozen = turn.frozen();
+  const environment: Environment = {
+    variable: (name) => frozen.variable(name),
+    now: () => frozen.now(),
+    uuid: () => freshToken(`trial ${++tokens}`),
+    choose: (count) => frozen.choose(count),
+  };
   return database.execute(begun, session, prepared, environment).status === "refused";
 }
 

@@ -34,6 +34,12 @@ const work = fc.constantFrom(
   "SELECT units FROM bins WHERE id = :id\nUPDATE tills SET cash = :units WHERE id = :id",
 );
 
+// Sound by themselves, though their steps do not show it.
+const guardedWork = fc.constantFrom(
+  "SELECT cash FROM tills WHERE id = :id\nrequire cash >= 3\nUPDATE tills SET cash = :cash - 3 WHERE id = :id AND cash = :cash\nrequire rows = 1",
+  "UPDATE tills SET cash = cash + 2 WHERE id = :id\nrequire rows = 1\nUPDATE bins SET units = units + 3 WHERE id = :id",
+);
+
 const chain = fc.tuple(fc.constantFrom("line", "fork", "outbox"), work, work).map(([shape, one, other]) => ({
   send: {
     line: "publish first(id = :id)",
@@ -103,7 +109,7 @@ test("operations that are alike but for their tables and numbers each keep their
   const tables = ["red", "green", "blue"];
   let passedOver = 0;
   const property = fc.asyncProperty(
-    fc.array(fc.tuple(work, fc.nat(2)), { minLength: 2, maxLength: 2 }),
+    fc.array(fc.tuple(fc.oneof(work, guardedWork), fc.nat(2)), { minLength: 2, maxLength: 2 }),
     async (all) => {
       const schema = tables.map((name) => SCHEMA.replaceAll(/tills|bins|outbox/g, `${name}_$&`)).join("");
       const operations = tables.flatMap((name, at) =>

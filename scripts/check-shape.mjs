@@ -7,7 +7,9 @@ const RECURSIVE = [
   // A design gives other designs: under other answers, and without its unconfirmed parts.
   ["model/design.ts", "model/reading.ts", "model/unstated.ts"],
   // The grammar of SQL: an expression holds a subquery, and WITH holds any statement.
-  ["call", "expression", "key-parts", "primary", "select", "sqlite-time", "statement"].map((name) => `sql/${name}.ts`),
+  ["call", "expression", "key-parts", "primary", "select", "sqlite-time", "statement"].map(
+    (name) => `sql/parse/${name}.ts`,
+  ),
   // A schema holds tables with their indexes, and a foreign key leads through the schema to another table.
   ["indexes", "schema", "table"].map((name) => `simulate/database/${name}.ts`),
   // An expression holds aggregates and subqueries, which hold expressions.

@@ -1,8 +1,8 @@
 import { audit as auditDesign } from "./audit/audit.js";
 import { InputError } from "./model/source.js";
+import { readingOf } from "./read/files/paths.js";
 import type { ReadFile } from "./read/gather.js";
 import { readDesign } from "./read/index.js";
-import { readingOf } from "./read/paths.js";
 import { designReportOf } from "./report/json/index.js";
 import type { DesignReport, JsonProblem } from "./report/json/shape.js";
 import { failureOf } from "./report/run.js";

@@ -7,7 +7,7 @@ import type { Entity } from "../model/entity.js";
 import type { Span } from "../model/source.js";
 import type { Dialect, Statement } from "../model/sql.js";
 import { type Step, statementOf } from "../model/steps.js";
-import { printStatement } from "../sql/print.js";
+import { printStatement } from "../sql/print/index.js";
 import { type EngineRefusal, LIMITS, refusalOf } from "../sql/refusals/index.js";
 import { engineOfStatement, engineOfTable, leadingTable, sentBy, tableOfStep } from "../sql/stores.js";
 import { tablesNamed } from "../sql/triggered.js";

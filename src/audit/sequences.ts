@@ -15,7 +15,7 @@ import { memoised, unique } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
 import type { Value } from "../model/sql.js";
-import { parametersOf } from "../read/complete/parameters.js";
+import { parametersOf } from "../read/complete/steps/parameters.js";
 import { wordsOf } from "../read/names.js";
 import type { Event, EventOf } from "../simulate/events.js";
 import { isGenerated } from "../simulate/generated.js";

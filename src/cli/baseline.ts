@@ -10,7 +10,7 @@ import {
 } from "../integrations/git.js";
 import type { Report } from "../model/report.js";
 import { InputError } from "../model/source.js";
-import { pathFrom, repositoryOf } from "../read/paths.js";
+import { pathFrom, repositoryOf } from "../read/files/paths.js";
 import { compare } from "../report/baseline.js";
 import type { Audited } from "../report/run.js";
 import { type AuditFlags, auditOne } from "./audits.js";

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Report } from "../model/report.js";
-import { pathFrom } from "../read/paths.js";
+import { pathFrom } from "../read/files/paths.js";
 import { logEntry, logFormatOf } from "../report/log.js";
 import { UsageError } from "./errors.js";
 import { protect } from "./files/protect.js";

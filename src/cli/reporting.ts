@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { unique } from "../model/collections.js";
-import { realPathOf, statOf } from "../read/paths.js";
+import { realPathOf, statOf } from "../read/files/paths.js";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../report/formats.js";
 import type { AuditRun } from "../report/run.js";
 import type { Style } from "../report/text/style.js";

@@ -1,7 +1,7 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join, resolve } from "node:path";
-import { isReadable, kindOf } from "../read/formats.js";
-import { statOf } from "../read/paths.js";
+import { isReadable, kindOf } from "../read/files/formats.js";
+import { statOf } from "../read/files/paths.js";
 import { printError } from "./errors.js";
 import { notify } from "./terminal.js";
 

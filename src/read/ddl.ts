@@ -1,6 +1,13 @@
 import type { Unread } from "../model/design.js";
 import type { Dialect } from "../model/sql.js";
-import { applyScripts, type Ddl, parseScript, type SchemaFailure, type Script, type SpanAt } from "../sql/ddl.js";
+import {
+  applyScripts,
+  type Ddl,
+  parseScript,
+  type SchemaFailure,
+  type Script,
+  type SpanAt,
+} from "../sql/schema/index.js";
 import type { Draft, Rank } from "./draft.js";
 
 /** In the format itself a mistake is an error. Anywhere else it costs only its own text, as unsimulated SQL does. */

@@ -16,7 +16,7 @@ import type { Dialect, Isolation, Select, Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { RefusedText } from "../model/unread-parts.js";
 import type { Silence } from "../model/unstated.js";
-import type { Outside, Script, SqlView } from "../sql/ddl.js";
+import type { Outside, Script, SqlView } from "../sql/schema/index.js";
 
 /**
  * Where two drafts disagree, the earlier rank wins: `declared` is the format itself (YAML, a `logic-audit` block),

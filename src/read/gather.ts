@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { InputError, type Problem } from "../model/source.js";
 import type { Draft, Include } from "./draft.js";
-import { draftsOf, EXTENSIONS, kindOf } from "./formats.js";
+import { draftsOf, EXTENSIONS, kindOf } from "./files/formats.js";
+import type { ListFolder } from "./files/migrations.js";
+import { pathIn, realPathOf } from "./files/paths.js";
 import { LIMITS } from "./limits.js";
-import type { ListFolder } from "./migrations.js";
-import { pathIn, realPathOf } from "./paths.js";
 import { Source } from "./source.js";
 
 /** Gives the content of an included file, or undefined when there is none. It may throw an InputError. */

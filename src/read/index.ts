@@ -3,21 +3,21 @@ import { InputError, type Problem } from "../model/source.js";
 import { checkCounts } from "./check-limits.js";
 import { complete } from "./complete/index.js";
 import type { Draft, Settings } from "./draft.js";
-import { loadSource, readIfThere } from "./files.js";
+import { kindOf } from "./files/formats.js";
+import { loadSource, readIfThere } from "./files/load.js";
+import { type ListFolder, migrationsFor } from "./files/migrations.js";
+import { isReading, readingOf } from "./files/paths.js";
 import { whetherKeysAreOn } from "./foreign-keys.js";
-import { kindOf } from "./formats.js";
 import { Gathering, type ReadFile } from "./gather.js";
 import { merge } from "./merge/index.js";
-import { type ListFolder, migrationsFor } from "./migrations.js";
 import { withOrigin } from "./origin.js";
-import { isReading, readingOf } from "./paths.js";
 import { fileError, listedError } from "./problems.js";
 import type { Build } from "./reading/index.js";
 import type { OpenReading } from "./reading/open.js";
 import { Source } from "./source.js";
 import { withUnstated } from "./unstated.js";
 
-export { looksLikeDesign } from "./formats.js";
+export { looksLikeDesign } from "./files/formats.js";
 
 /** The settings apply where the design does not state its own. */
 export interface ReadOptions extends Omit<Settings, "title"> {

@@ -1,5 +1,5 @@
 import type { Problem, Span } from "../model/source.js";
-import { decode, type Encoding, encode, encodingOf } from "./encoding.js";
+import { decode, type Encoding, encode, encodingOf } from "./files/encoding.js";
 import { LIMITS } from "./limits.js";
 import { INVISIBLE, plainSpacing, straightenQuotes } from "./normalise.js";
 import { fileError, limitError, lineOf, tooLargeError } from "./problems.js";

@@ -2,7 +2,7 @@ import { isAtLeast } from "../model/design.js";
 import type { Finding, Fix } from "../model/report.js";
 import { evidenceOf } from "../model/scan.js";
 import { counted } from "../model/wording.js";
-import { checkoutPathOf } from "../read/paths.js";
+import { checkoutPathOf } from "../read/files/paths.js";
 import { isSerious } from "./digest.js";
 import { fallsShort, isBlocking } from "./gate.js";
 import { readStep, unconfirmedNote } from "./opening.js";

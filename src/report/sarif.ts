@@ -6,7 +6,7 @@ import { CATALOGUE } from "../checks/rules.js";
 import type { Finding } from "../model/report.js";
 import { evidenceOf } from "../model/scan.js";
 import { capitalised } from "../model/wording.js";
-import { checkoutPathOf } from "../read/paths.js";
+import { checkoutPathOf } from "../read/files/paths.js";
 import { encodePath } from "./markdown/escape.js";
 import { printableJson } from "./printable.js";
 import { type AuditRun, findingsOf, type Reported } from "./run.js";

@@ -1,6 +1,6 @@
 import { resolve, sep } from "node:path";
 import type { Report } from "../model/report.js";
-import { decode } from "../read/encoding.js";
+import { decode } from "../read/files/encoding.js";
 import type { ParsedFile } from "./facts/index.js";
 import { readerOf } from "./languages/index.js";
 import { isMinified, isNotOwn, isSqlFile, MOST_BYTES } from "./sources.js";

@@ -1,5 +1,5 @@
 import type { BaseDialect, Dialect } from "../model/sql.js";
-import type { Token } from "./lexer.js";
+import type { Token } from "./parse/lexer.js";
 
 const SIGNS: Readonly<Record<BaseDialect, RegExp>> = {
   mysql: /`|\b(auto_increment|engine ?=|unsigned|tinyint|mediumtext|longtext|on update current_timestamp|unique key)/g,

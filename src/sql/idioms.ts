@@ -1,6 +1,6 @@
 /** Spellings that only some of the databases take. The parser reads all, and its tree no longer tells which was written. */
 import type { BaseDialect, Dialect } from "../model/sql.js";
-import { tokenize } from "./lexer.js";
+import { tokenize } from "./parse/lexer.js";
 
 /** Each is matched against a statement's tokens, in lower case with a space on both sides. A text is `'`. */
 type Idiom = readonly [name: string, pattern: RegExp];

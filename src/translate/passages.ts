@@ -1,6 +1,6 @@
 /** Cuts documents into the parts in which they are sent. */
 import type { Citation } from "../model/reading.js";
-import { kindOf } from "../read/formats.js";
+import { kindOf } from "../read/files/formats.js";
 import { Document } from "../read/markdown/document.js";
 import { linesIn } from "../read/reading/drift.js";
 import type { Source } from "../read/source.js";

@@ -2,11 +2,11 @@
 import { dirname, resolve } from "node:path";
 import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
-import { loadSource, readIfThere } from "../read/files.js";
-import { kindOf } from "../read/formats.js";
+import { kindOf } from "../read/files/formats.js";
+import { loadSource, readIfThere } from "../read/files/load.js";
+import { isReading, pathFrom, readingOf } from "../read/files/paths.js";
 import type { ReadFile } from "../read/gather.js";
 import { type ReadOptions, readDesign } from "../read/index.js";
-import { isReading, pathFrom, readingOf } from "../read/paths.js";
 import { fileError } from "../read/problems.js";
 import { type OpenReading, openReading, readingFrom, refuseUnreadable } from "../read/reading/open.js";
 import { filesReadBy, rootOf } from "../read/reading/parts.js";

@@ -1,10 +1,10 @@
 /** Tables and their changes as DDL, with its keywords in capitals. */
 import type { Column, Entity, Key } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
-import { wordSet } from "../sql/keywords.js";
-import { tokenize } from "../sql/lexer.js";
-import { printExpr, printName } from "../sql/print.js";
-import { plainStyle, printTrigger } from "../sql/print-trigger.js";
+import { wordSet } from "../sql/parse/keywords.js";
+import { tokenize } from "../sql/parse/lexer.js";
+import { printExpr, printName } from "../sql/print/index.js";
+import { plainStyle, printTrigger } from "../sql/print/trigger.js";
 import { type Constraint, printColumn, printConstraint } from "./table-sql.js";
 
 const KEYWORDS = wordSet(

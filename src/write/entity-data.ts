@@ -1,9 +1,9 @@
 import { groupBy, unique } from "../model/collections.js";
 import type { Entity, Lifecycle, Reference, Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
-import { softDeleteMarkOf } from "../read/complete/entities.js";
+import { softDeleteMarkOf } from "../read/complete/schema/entities.js";
 import { printDuration } from "../read/duration.js";
-import { printStatement } from "../sql/print.js";
+import { printStatement } from "../sql/print/index.js";
 import { byName, type Data, type DataMap, stated } from "./data.js";
 import { type Constraint, constrainedColumns, printColumn, printConstraint } from "./table-sql.js";
 

@@ -11,9 +11,9 @@ import type {
 } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { valuesChecked } from "../read/merge/allowed-values.js";
-import { parseColumnDefinition } from "../sql/ddl.js";
-import { attempt, SqlError } from "../sql/parse.js";
-import { printExpr, printKeyPart, printLiteral, printName } from "../sql/print.js";
+import { attempt, SqlError } from "../sql/parse/index.js";
+import { printExpr, printKeyPart, printLiteral, printName } from "../sql/print/index.js";
+import { parseColumnDefinition } from "../sql/schema/index.js";
 import { allExpressions } from "../sql/walk.js";
 
 export type Constraint = Key | CheckConstraint | Reference | Exclusion;

@@ -1,5 +1,5 @@
-import { wordSet } from "../sql/keywords.js";
-import { depthChange, type Token, tokenize } from "../sql/lexer.js";
+import { wordSet } from "../sql/parse/keywords.js";
+import { depthChange, type Token, tokenize } from "../sql/parse/lexer.js";
 
 const CLAUSES = wordSet(
   "select from where group having order limit for values on do returning join left set update delete",

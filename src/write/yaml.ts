@@ -14,7 +14,7 @@ import type { Dialect } from "../model/sql.js";
 import { replaceSteps, type Step, type Steps } from "../model/steps.js";
 import { printDuration } from "../read/duration.js";
 import { parseSteps } from "../read/steps/index.js";
-import { printLiteral, printStatement } from "../sql/print.js";
+import { printLiteral, printStatement } from "../sql/print/index.js";
 import { type Spelling, spellingOf } from "../sql/stores.js";
 import { byName, type Data, type DataMap, printData, stated } from "./data.js";
 import { tableExtras } from "./ddl.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseStatement } from "../../src/sql/parse.js";
-import { printStatement } from "../../src/sql/print.js";
+import { parseStatement } from "../../src/sql/parse/index.js";
+import { printStatement } from "../../src/sql/print/index.js";
 import { fixesOf, verifiedCode } from "./judging.js";
 
 const fixesFor = async (text) => (await fixesOf(text)).filter(({ rule }) => rule !== "refused-statement");

@@ -9,7 +9,7 @@ import { candidatesOf } from "../../src/fixes/review/candidates.js";
 import { keptRefusal } from "../../src/fixes/review/engine.js";
 import { allSteps, statementOf } from "../../src/model/steps.js";
 import { loadDesign } from "../../src/read/index.js";
-import { printLiteral, printStatement } from "../../src/sql/print.js";
+import { printLiteral, printStatement } from "../../src/sql/print/index.js";
 import { createTable } from "../../src/write/ddl.js";
 import { describeEdit } from "../../src/write/describe.js";
 import { designOf } from "../checks/auditing.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { complete } from "../../src/read/complete/index.js";
-import { parametersOf } from "../../src/read/complete/parameters.js";
+import { parametersOf } from "../../src/read/complete/steps/parameters.js";
 import { ddlDraft } from "../../src/read/ddl.js";
 import { merge } from "../../src/read/merge/index.js";
 import { parseSteps } from "../../src/read/steps/index.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseColumnDefinition, parseTableConstraint } from "../../src/sql/ddl.js";
-import { kindOfType } from "../../src/sql/types.js";
+import { kindOfType } from "../../src/sql/parse/types.js";
+import { parseColumnDefinition, parseTableConstraint } from "../../src/sql/schema/index.js";
 import { parseDdl } from "./parse-ddl.js";
 
 const over = (text) => (start, end) => text.slice(start, end);

@@ -1,5 +1,5 @@
 import type { Dialect } from "../../src/model/sql.js";
-import { applyScripts, type Ddl } from "../../src/sql/ddl.js";
+import { applyScripts, type Ddl } from "../../src/sql/schema/index.js";
 import type { SpanAt } from "../../src/sql/schema/parts.js";
 import { parseScript, type Script } from "../../src/sql/schema/script.js";
 

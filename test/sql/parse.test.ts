@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { attempt, parseExpression, parseStatement, SqlError } from "../../src/sql/parse.js";
-import { printExpr, printStatement } from "../../src/sql/print.js";
+import { attempt, parseExpression, parseStatement, SqlError } from "../../src/sql/parse/index.js";
+import { printExpr, printStatement } from "../../src/sql/print/index.js";
 
 const errorOf = (text) => attempt(() => parseStatement(text));
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it, test } from "vitest";
 import { compileExpression } from "../../src/simulate/expression/index.js";
 import { partialFilterOf } from "../../src/sql/mongodb/partial-filter.js";
-import { parseStatement } from "../../src/sql/parse.js";
+import { parseStatement } from "../../src/sql/parse/index.js";
 import { mapExpr } from "../../src/sql/walk.js";
 import { findingsOf, reportOn } from "../checks/auditing.js";
 import { scratchOn } from "../fixes/real-engines.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { outputNames } from "../../src/sql/output-names.js";
-import { parseExpression, parseStatement } from "../../src/sql/parse.js";
-import { printExpr, printStatement } from "../../src/sql/print.js";
+import { parseExpression, parseStatement } from "../../src/sql/parse/index.js";
+import { printExpr, printStatement } from "../../src/sql/print/index.js";
 import { columnOwners, tablesRead } from "../../src/sql/scope.js";
 import { andAll, conjuncts, mapStatement, variablesIn } from "../../src/sql/walk.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { encode } from "../../src/read/encoding.js";
+import { encode } from "../../src/read/files/encoding.js";
 import { rewrite } from "../../src/write/rewrite/index.js";
 import { testRuns } from "../tiers.js";
 import { designFilesOf, inEntity, inLifecycle, newSteps } from "./rewriting.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { parseExpression } from "../../src/sql/parse.js";
+import { parseExpression } from "../../src/sql/parse/index.js";
 import { fileChangesBetween, rewrite } from "../../src/write/rewrite/index.js";
 import { designFilesOf, inEntity, inLifecycle, lines, rewritten } from "./rewriting.js";
 

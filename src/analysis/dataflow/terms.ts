@@ -2,8 +2,8 @@ import { unique } from "../../model/collections.js";
 import type { ColumnExpr, Expr, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { isArithmeticOperator } from "../../simulate/expression/operators.js";
-import { wordSet } from "../../sql/keywords.js";
 import { type ColumnsOf, outputName } from "../../sql/output-names.js";
+import { wordSet } from "../../sql/parse/keywords.js";
 import { childrenOf, itemsOf, sourceNames } from "../../sql/walk.js";
 import { columnSlot, type Slot } from "./slots.js";
 

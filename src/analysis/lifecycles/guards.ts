@@ -5,7 +5,7 @@ import type { Expr } from "../../model/sql.js";
 import { wordsOf } from "../../read/names.js";
 import { column, literal, not } from "../../sql/build.js";
 import { equals, existsIn, isNotNull, isNull } from "../../sql/compose.js";
-import { attempt, parseExpression, SqlError } from "../../sql/parse.js";
+import { attempt, parseExpression, SqlError } from "../../sql/parse/index.js";
 import { allExpressions, andAll } from "../../sql/walk.js";
 import { relationsTo } from "../relations/relations.js";
 import { stemsOf } from "../wording.js";

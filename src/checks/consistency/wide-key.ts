@@ -9,7 +9,7 @@ import { numberingTries } from "../../fixes/delivery/numbered-key.js";
 import type { Inquiry } from "../../fixes/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { StepOf } from "../../model/steps.js";
-import { printStepExpr } from "../../sql/print.js";
+import { printStepExpr } from "../../sql/print/index.js";
 import type { AuditContext } from "../context.js";
 
 type Call = StepOf<"call">;

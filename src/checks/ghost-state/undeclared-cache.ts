@@ -13,7 +13,7 @@ import { type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { outputName } from "../../sql/output-names.js";
-import { printStatement } from "../../sql/print.js";
+import { printStatement } from "../../sql/print/index.js";
 import { andAll, mapStatement, variablesIn } from "../../sql/walk.js";
 
 const KEY = variable("key");

@@ -9,7 +9,7 @@ import type { Row, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { counted } from "../../model/wording.js";
 import type { Event, EventOf } from "../../simulate/events.js";
-import { printControl } from "../../sql/control.js";
+import { printControl } from "../../sql/parse/control.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { ToldRun } from "./needed-events.js";
 import { rowText, statementText } from "./phrases.js";

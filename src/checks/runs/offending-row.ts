@@ -7,7 +7,7 @@ import type { Expr, Row, Select, Value } from "../../model/sql.js";
 import { ask } from "../../simulate/ask.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { World } from "../../simulate/world.js";
-import { printExpr } from "../../sql/print.js";
+import { printExpr } from "../../sql/print/index.js";
 import { isAggregate } from "../../sql/refusals/refusal.js";
 import { tablesRead } from "../../sql/scope.js";
 import { childrenOf, labelOf } from "../../sql/walk.js";

@@ -1,4 +1,4 @@
-import { statOf } from "../../read/paths.js";
+import { statOf } from "../../read/files/paths.js";
 import { idsIn, openedLines } from "../../report/text/opened.js";
 import { CODE_RULES } from "../../scan/rules/index.js";
 import { isCode, isSqlFile } from "../../scan/sources.js";

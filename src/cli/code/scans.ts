@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Revision } from "../../integrations/git.js";
 import type { ScanReport } from "../../model/scan.js";
-import { isInside, pathFrom, statOf } from "../../read/paths.js";
+import { isInside, pathFrom, statOf } from "../../read/files/paths.js";
 import { type Baseline, compare } from "../../report/baseline.js";
 import { type SourceTree, scan } from "../../scan/index.js";
 import type { SourceFile } from "../../scan/source-reading.js";

@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { isInside, pathFrom, realPathOf, statOf } from "../../read/paths.js";
+import { isInside, pathFrom, realPathOf, statOf } from "../../read/files/paths.js";
 import { fileError } from "../../read/problems.js";
 import type { SourceTree } from "../../scan/index.js";
 import type { SourceFile } from "../../scan/source-reading.js";

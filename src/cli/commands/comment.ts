@@ -5,8 +5,8 @@ import { connect, isForbidden, isRateLimit, isRefusal } from "../../integrations
 import { keepComment, ownComments } from "../../integrations/github/comments.js";
 import { type ActionEnvironment, environmentOf } from "../../integrations/github/environment.js";
 import { changesOf, endsOf, type Pull } from "../../integrations/github/pull.js";
-import { kindOf } from "../../read/formats.js";
-import { isInside, pathFrom, repositoryOf } from "../../read/paths.js";
+import { kindOf } from "../../read/files/formats.js";
+import { isInside, pathFrom, repositoryOf } from "../../read/files/paths.js";
 import { encodePath, text } from "../../report/markdown/escape.js";
 import { type Locate, plainPlace } from "../../report/markdown/finding.js";
 import type { AuditRun } from "../../report/run.js";

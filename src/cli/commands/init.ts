@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { uniqueBy } from "../../model/collections.js";
-import { kindOf } from "../../read/formats.js";
-import { realPathOf, repositoryOf, staysInside } from "../../read/paths.js";
+import { kindOf } from "../../read/files/formats.js";
+import { realPathOf, repositoryOf, staysInside } from "../../read/files/paths.js";
 import { didYouMean } from "../../read/suggest.js";
 import { printable } from "../../report/printable.js";
 import { shellWord } from "../../report/wording.js";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Job, Runner } from "../../integrations/mcp/server.js";
-import { pathFrom, repositoryOf, statOf, staysInside } from "../../read/paths.js";
+import { pathFrom, repositoryOf, statOf, staysInside } from "../../read/files/paths.js";
 import { EXIT, type ExitStatus } from "../errors.js";
 import { openSharedArchive, SHARED_ARCHIVE } from "../race-archive.js";
 

@@ -1,5 +1,5 @@
 import { counted } from "../../model/wording.js";
-import { readBytes, readStream } from "../../read/files.js";
+import { readBytes, readStream } from "../../read/files/load.js";
 import { numbersOf } from "../../read/reading/citations.js";
 import { Source } from "../../read/source.js";
 import { printable, printableLines } from "../../report/printable.js";

@@ -9,8 +9,8 @@ import { auditOne, statusOfCoverage } from "../audits.js";
 import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus, printError, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
-import { Hosts } from "../replay-hosts.js";
-import { isRedisAddress, RedisHost } from "../replay-redis.js";
+import { Hosts } from "../replay/hosts.js";
+import { isRedisAddress, RedisHost } from "../replay/redis.js";
 import { SIGNALS } from "../signals.js";
 import { print, styleOf } from "../terminal.js";
 

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { repositoryOf, statOf } from "../../read/paths.js";
+import { repositoryOf, statOf } from "../../read/files/paths.js";
 import { failuresIn } from "../audits.js";
 import { revisionIn } from "../baseline.js";
 import { againstRevision, scanAll } from "../code/scans.js";

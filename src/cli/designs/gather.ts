@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
 import { uniqueBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
-import { decode } from "../../read/encoding.js";
-import { readBytes } from "../../read/files.js";
-import { kindOf } from "../../read/formats.js";
+import { decode } from "../../read/files/encoding.js";
+import { kindOf } from "../../read/files/formats.js";
+import { readBytes } from "../../read/files/load.js";
+import { statOf } from "../../read/files/paths.js";
 import { loadDesign, looksLikeDesign } from "../../read/index.js";
-import { statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { isGenerated } from "../../report/generated.js";
 import { refuseCommittedLink } from "../files/links.js";

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { glob } from "tinyglobby";
 import { trackedDespiteRules } from "../../integrations/git.js";
 import { InputError } from "../../model/source.js";
-import { hasDesignExtension } from "../../read/formats.js";
+import { hasDesignExtension } from "../../read/files/formats.js";
 import {
   foldersUp,
   isLink,
@@ -14,7 +14,7 @@ import {
   rootOf,
   statOf,
   staysInside,
-} from "../../read/paths.js";
+} from "../../read/files/paths.js";
 import { fileError } from "../../read/problems.js";
 import { reasonOf } from "../errors.js";
 import { configFileIn, configFor } from "./config.js";

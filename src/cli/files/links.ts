@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { isTracked } from "../../integrations/git.js";
-import { isLink, realPathOf, repositoryOf, staysInside } from "../../read/paths.js";
+import { isLink, realPathOf, repositoryOf, staysInside } from "../../read/files/paths.js";
 import { UsageError } from "../errors.js";
 
 /** The links along a path that lie in a repository and lead out of it. */

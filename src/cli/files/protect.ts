@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, extname, resolve } from "node:path";
 import { InputError } from "../../model/source.js";
-import { decode } from "../../read/encoding.js";
-import { kindOf, looksLikeDesign } from "../../read/formats.js";
+import { decode } from "../../read/files/encoding.js";
+import { kindOf, looksLikeDesign } from "../../read/files/formats.js";
+import { isReading, readingOf, realPathOf, statOf } from "../../read/files/paths.js";
 import { readDesign } from "../../read/index.js";
-import { isReading, readingOf, realPathOf, statOf } from "../../read/paths.js";
 import { isGenerated } from "../../report/generated.js";
 import { logFormatOf, withoutEntries } from "../../report/log.js";
 import { CONFIG_FILES } from "../designs/config.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { realPathOf, statOf } from "../../read/paths.js";
+import { realPathOf, statOf } from "../../read/files/paths.js";
 import type { FileChange } from "../../write/rewrite/index.js";
 import { reasonOf, UsageError } from "../errors.js";
 import { SIGNALS } from "../signals.js";

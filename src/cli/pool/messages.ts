@@ -3,8 +3,8 @@ import type { AuditOptions } from "../../audit/options.js";
 import type { Entries } from "../../explore/reuse/race-archive.js";
 import type { Design } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
+import { statOf } from "../../read/files/paths.js";
 import { originOf } from "../../read/origin.js";
-import { statOf } from "../../read/paths.js";
 import { IS_WORKER } from "./is-worker.js";
 
 /** The built code lies beside the executable. */

@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import { decode } from "../../read/encoding.js";
+import { decode } from "../../read/files/encoding.js";
 import { printable } from "../../report/printable.js";
 import { widthOf, wrap } from "../../report/text/layout.js";
 import type { Style } from "../../report/text/style.js";

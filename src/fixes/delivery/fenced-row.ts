@@ -3,7 +3,7 @@ import { entityOf, pinsOf } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
-import { parametersOf } from "../../read/complete/parameters.js";
+import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { column, UUID, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { andAll, variablesIn } from "../../sql/walk.js";

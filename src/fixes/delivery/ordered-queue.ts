@@ -3,7 +3,7 @@ import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf, pinsOf } from "../../analysis/statements.js";
 import { type Design, named, type Queue } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import { parametersOf } from "../../read/complete/parameters.js";
+import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { variablesIn } from "../../sql/walk.js";
 import { racersOf } from "../flaw.js";
 import type { Technique } from "../technique.js";

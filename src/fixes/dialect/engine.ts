@@ -1,4 +1,4 @@
-import { printName } from "../../sql/print.js";
+import { printName } from "../../sql/print/index.js";
 import { uncoveredTables } from "../flaw.js";
 import type { Technique } from "../technique.js";
 

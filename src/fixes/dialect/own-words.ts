@@ -1,7 +1,7 @@
 import { type DesignRefusal, refusalsIn } from "../../analysis/refusals.js";
 import type { Edit } from "../../model/edit.js";
 import { replaceSteps, type Step } from "../../model/steps.js";
-import { printStatement } from "../../sql/print.js";
+import { printStatement } from "../../sql/print/index.js";
 import type { Technique } from "../technique.js";
 import { holdingWriteLock } from "./sqlite/immediate.js";
 

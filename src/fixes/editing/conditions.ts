@@ -7,7 +7,7 @@ import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Delete, Expr, Select, Statement, Update } from "../../model/sql.js";
 import { binary, column, literal } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
-import { printExpr } from "../../sql/print.js";
+import { printExpr } from "../../sql/print/index.js";
 import { allExpressions, andAll, conjuncts, equalitiesOf, mapExpr, variablesIn } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
 

@@ -6,7 +6,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { replaceSteps, type Step, type StepOf, type Steps } from "../../model/steps.js";
-import { namesBoundBy, parametersOf } from "../../read/complete/parameters.js";
+import { namesBoundBy, parametersOf } from "../../read/complete/steps/parameters.js";
 import { binary, literal, variable } from "../../sql/build.js";
 import { variablesIn } from "../../sql/walk.js";
 import { isSql, loopsAround, stepsBefore, usesVariable } from "./flow.js";

@@ -5,7 +5,7 @@ import { named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
 import { literal } from "../../sql/build.js";
-import { printLiteral } from "../../sql/print.js";
+import { printLiteral } from "../../sql/print/index.js";
 
 type Owned = Pick<StateMachine, "entity" | "lifecycle">;
 

@@ -8,7 +8,7 @@ import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, StepOf, Steps } from "../../model/steps.js";
-import { namesBoundBy } from "../../read/complete/parameters.js";
+import { namesBoundBy } from "../../read/complete/steps/parameters.js";
 import { binary, column, literal, NOW, UUID, variable } from "../../sql/build.js";
 import { equals, insertInto, ROWS, selectFrom, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";

@@ -8,7 +8,7 @@ import { applyEdit } from "../../model/edit.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import type { NamedExpr, Step } from "../../model/steps.js";
-import { parametersOf } from "../../read/complete/parameters.js";
+import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { binary, column, literal, NOW, variable } from "../../sql/build.js";
 import { isIn, selectFrom, updateOf } from "../../sql/compose.js";
 import { allExpressions, andAll, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";

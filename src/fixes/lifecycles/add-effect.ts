@@ -6,7 +6,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
-import { parametersOf } from "../../read/complete/parameters.js";
+import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { checkingRows, insertingAfterCommit, stepsBefore, writesRows } from "../editing/flow.js";
 import { type EffectStep, throughOutbox } from "../editing/outbox.js";
 import { suspectsOf } from "../flaw.js";

@@ -4,7 +4,7 @@ import { isEdge } from "../../analysis/steps.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { resourceOf, type Step, type Steps, statementOf } from "../../model/steps.js";
-import { parametersOf } from "../../read/complete/parameters.js";
+import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { freshName, LOCK_TTL, snakeCase, storedResource } from "../editing/declarations.js";
 import { changed, contains } from "../editing/flow.js";
 import { racersOf, type Site } from "../flaw.js";

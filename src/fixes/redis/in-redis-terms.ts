@@ -8,7 +8,7 @@ import { holesIn, type KeyFamily, keyWith, resourcesOfFamily } from "../../model
 import { redisStep } from "../../model/redis/meaning.js";
 import type { Expr } from "../../model/sql.js";
 import { mapBlocks, resourceOf, type Step, type Steps } from "../../model/steps.js";
-import { mapStep } from "../../read/complete/map-step.js";
+import { mapStep } from "../../read/complete/steps/map-step.js";
 import { transactionFaults } from "../../read/redis/transactions.js";
 import { bare, compact, literal } from "../../sql/build.js";
 import { mapExpr } from "../../sql/walk.js";

@@ -1,6 +1,6 @@
 import { suitedPolicy } from "../../analysis/relations/policies.js";
 import { isLive } from "../../analysis/relations/soft-deletes.js";
-import { printExpr } from "../../sql/print.js";
+import { printExpr } from "../../sql/print/index.js";
 import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../editing/live-children.js";
 import type { Proposal, Technique } from "../technique.js";
 

@@ -5,7 +5,7 @@ import { applyEdit, type Edit } from "../../model/edit.js";
 import { ENGINES, engineOf } from "../../model/engines/index.js";
 import type { Column, Entity, Reference } from "../../model/entity.js";
 import { allSteps } from "../../model/steps.js";
-import { printStatement } from "../../sql/print.js";
+import { printStatement } from "../../sql/print/index.js";
 import { lackedBySqlite } from "../../sql/refusals/sqlite.js";
 import { engineOfStatement, sentBy } from "../../sql/stores.js";
 import { printStepLine } from "../../write/steps.js";

@@ -9,7 +9,7 @@ import { variablesOfStep } from "../../analysis/statements.js";
 import { isLoop } from "../../model/control.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";
-import { namesBoundBy } from "../../read/complete/parameters.js";
+import { namesBoundBy } from "../../read/complete/steps/parameters.js";
 import { literal } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
 import { anchorRow } from "../editing/conditions.js";

@@ -4,8 +4,8 @@ import type { Entity } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import type { Part } from "../draft.js";
 import type { NameIndex } from "../names.js";
-import type { Catalog } from "./catalog.js";
 import type { Remarks } from "./remarks.js";
+import type { Catalog } from "./schema/catalog.js";
 import type { Services } from "./services.js";
 
 /** What names are resolved against. */

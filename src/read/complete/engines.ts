@@ -5,13 +5,13 @@ import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import { allSteps, mapBlocks, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
-import { foreignKeysSetBy } from "../../sql/control.js";
+import { foreignKeysSetBy } from "../../sql/parse/control.js";
 import { factsOfStatement, type Stored } from "../../sql/stores.js";
 import { mapExpr, mapStatement } from "../../sql/walk.js";
 import type { Settings } from "../draft.js";
 import { didYouMean } from "../suggest.js";
-import { mapStep, mapSteps } from "./map-step.js";
 import type { Remarks } from "./remarks.js";
+import { mapStep, mapSteps } from "./steps/map-step.js";
 
 /** The store of the tables that name none: `main`, or else the only one that no table names. */
 function defaultStore({ stores, database }: Settings, entities: readonly Entity[]): string | undefined {

@@ -7,21 +7,21 @@ import { compact } from "../../sql/build.js";
 import type { Merged } from "../merge/index.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { withRedisResources } from "../redis/complete.js";
-import { Catalog, type CatalogTable } from "./catalog.js";
-import { withKinds } from "./column-kinds.js";
 import type { Context } from "./context.js";
 import { foreignKeysIn, onItsEngine, storesOf, withoutIdleMarks } from "./engines.js";
-import { addStateField, finishEntity, keysOf, resolveEntity } from "./entities.js";
-import { linksOf } from "./links.js";
-import { bindOperation, resolveOperation } from "./operations.js";
 import { completeResource, resolveInvariant } from "./queries.js";
 import { checkQueues } from "./queues.js";
-import { referencesOf } from "./references.js";
 import { Remarks } from "./remarks.js";
 import { addGivenColumns, Scenarios } from "./scenarios.js";
+import { Catalog, type CatalogTable } from "./schema/catalog.js";
+import { withKinds } from "./schema/column-kinds.js";
+import { addStateField, finishEntity, keysOf, resolveEntity } from "./schema/entities.js";
+import { referencesOf } from "./schema/references.js";
+import { States } from "./schema/states.js";
 import { Services } from "./services.js";
-import { foreignSpellings } from "./spellings.js";
-import { States } from "./states.js";
+import { linksOf } from "./steps/links.js";
+import { bindOperation, resolveOperation } from "./steps/operations.js";
+import { foreignSpellings } from "./steps/spellings.js";
 
 /** Where a design's facts came from. */
 export interface Origin {

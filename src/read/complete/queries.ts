@@ -5,10 +5,10 @@ import { compact } from "../../sql/build.js";
 import { mapStatement } from "../../sql/walk.js";
 import type { Part } from "../draft.js";
 import { didYouMean } from "../suggest.js";
-import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import type { NameSite } from "./remarks.js";
-import { resolveStatement } from "./statements.js";
+import type { CatalogTable } from "./schema/catalog.js";
+import { resolveStatement } from "./steps/statements.js";
 
 function resolveQuery(query: Select, site: NameSite, { catalog }: Context, variable: (name: string) => string): Select {
   const resolved = resolveStatement(query, catalog, site);

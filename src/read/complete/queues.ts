@@ -5,7 +5,7 @@ import { allSteps, type Step } from "../../model/steps.js";
 import type { ColumnsOf } from "../../sql/output-names.js";
 import { didYouMean } from "../suggest.js";
 import type { Context } from "./context.js";
-import { freeUses } from "./parameters.js";
+import { freeUses } from "./steps/parameters.js";
 
 /** Steps and keys of queues that are each well formed, and make no sense together. */
 

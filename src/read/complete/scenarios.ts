@@ -8,11 +8,11 @@ import { titleKey } from "../merge/declarations.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { formOfGiven, givenEntries, wholeKey } from "../redis/given.js";
 import { didYouMean } from "../suggest.js";
-import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
-import { builtInVariables, parametersOf } from "./parameters.js";
 import { resolveInvariant } from "./queries.js";
-import type { States } from "./states.js";
+import type { CatalogTable } from "./schema/catalog.js";
+import type { States } from "./schema/states.js";
+import { builtInVariables, parametersOf } from "./steps/parameters.js";
 
 function isRecord(data: unknown): data is Readonly<Record<string, unknown>> {
   return typeof data === "object" && data !== null && !Array.isArray(data);

@@ -4,7 +4,7 @@ import { compact } from "../../sql/build.js";
 import type { Part } from "../draft.js";
 import { NameIndex, spellingKey } from "../names.js";
 import type { Remarks } from "./remarks.js";
-import { Spellings } from "./variables.js";
+import { Spellings } from "./steps/variables.js";
 
 /** Declarations of one kind, to which a use of an undeclared name adds one. */
 class Register<T extends Queue | External> {

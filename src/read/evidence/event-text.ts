@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { decode, type Encoding, encode, encodingOf } from "../encoding.js";
+import { decode, type Encoding, encode, encodingOf } from "../files/encoding.js";
 
 /** Longer than any row. It stops a file without line ends, or with an open quote, from filling the memory. */
 export const LONGEST_ROW = 4 * 1024 * 1024;

@@ -1,5 +1,5 @@
 import type { Entity } from "../../model/entity.js";
-import { wordSet } from "../../sql/keywords.js";
+import { wordSet } from "../../sql/parse/keywords.js";
 import { type NameIndex, nameKey, wordsOf } from "../names.js";
 
 /** Words that a heading over a state machine has whatever the machine is about. */

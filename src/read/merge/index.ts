@@ -2,7 +2,7 @@ import { DATABASE_QUESTION, type Note } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { idOf } from "../../model/ids.js";
 import type { Dialect } from "../../model/sql.js";
-import type { Finished } from "../../sql/ddl.js";
+import type { Finished } from "../../sql/schema/index.js";
 import { failuresAs, withDdlInOrder } from "../ddl.js";
 import type { Draft, Settings } from "../draft.js";
 import { withAllowedValues } from "./allowed-values.js";

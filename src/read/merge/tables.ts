@@ -1,6 +1,6 @@
 import { emptyEntity } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
-import type { Finished } from "../../sql/ddl.js";
+import type { Finished } from "../../sql/schema/index.js";
 import type { AmendmentDraft, Draft, EntityDraft } from "../draft.js";
 import { NameIndex, nameKey } from "../names.js";
 import { byPrecedence, collect, type Ranked } from "./ranked.js";

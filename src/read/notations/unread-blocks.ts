@@ -3,12 +3,12 @@ import type { Unread } from "../../model/design.js";
 import { type Block, captionOf, type Document, type Fence } from "../markdown/document.js";
 import { isInReleaseNotes, isPlain, isTaggedSql, rowLine } from "./blocks.js";
 import { diagramOf } from "./diagram.js";
+import { headingSubjectOf, isOverEntities } from "./entities/schema/subject.js";
+import { SCHEMA_WORD } from "./entities/schema/words.js";
+import { announcement } from "./lifecycles/states/names.js";
+import { isCommonState, LIFECYCLE_NAME } from "./lifecycles/states/vocabulary.js";
 import type { Known, Notation } from "./notation.js";
 import { unreadPassages } from "./passages/index.js";
-import { headingSubjectOf, isOverEntities } from "./schema/subject.js";
-import { SCHEMA_WORD } from "./schema/words.js";
-import { announcement } from "./states/names.js";
-import { isCommonState, LIFECYCLE_NAME } from "./states/vocabulary.js";
 
 type Cause = Pick<Unread, "about" | "reason"> & { readonly isOfStates?: boolean };
 

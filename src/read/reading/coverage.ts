@@ -2,7 +2,7 @@
 import { groupBy } from "../../model/collections.js";
 import type { Citation } from "../../model/reading.js";
 import type { Span } from "../../model/source.js";
-import { kindOf } from "../formats.js";
+import { kindOf } from "../files/formats.js";
 import { type Block, Document } from "../markdown/document.js";
 import type { Source } from "../source.js";
 import { overlaps } from "./citations.js";

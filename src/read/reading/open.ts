@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { unique } from "../../model/collections.js";
 import { InputError, type Problem } from "../../model/source.js";
-import { isReadable, kindOf, MARKDOWN_EXTENSIONS } from "../formats.js";
+import { isReadable, kindOf, MARKDOWN_EXTENSIONS } from "../files/formats.js";
 import type { ReadFile } from "../gather.js";
 import { LIMITS } from "../limits.js";
 import { fileError, limitError } from "../problems.js";

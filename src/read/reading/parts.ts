@@ -1,7 +1,7 @@
 /** A reading's file, split into the parts that go stale, and are confirmed, one by one. */
 import { dirname } from "node:path";
 import { InputError, type Problem, type Span } from "../../model/source.js";
-import { pathIn } from "../paths.js";
+import { pathIn } from "../files/paths.js";
 import type { Source } from "../source.js";
 import { child, itemsOf, type Mapping, type Node, pairsOf, spanOfPair, textOf, textsOf } from "../yaml/node.js";
 import { parseYaml } from "../yaml/parse.js";

@@ -1,7 +1,7 @@
 /** Holds a reading's citations against the text that they were pinned to. */
 import { dirname } from "node:path";
 import type { Citation } from "../../model/reading.js";
-import { pathFrom } from "../paths.js";
+import { pathFrom } from "../files/paths.js";
 import type { Source } from "../source.js";
 import { child, type Mapping, textOf, textsOf } from "../yaml/node.js";
 import { numbersOf } from "./citations.js";

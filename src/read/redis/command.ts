@@ -3,8 +3,8 @@ import { COMMANDS, type RedisCommand, specOf } from "../../model/redis/commands.
 import { shapeOf, wordsOfShape } from "../../model/redis/keys.js";
 import type { Expr } from "../../model/sql.js";
 import { compact } from "../../sql/build.js";
-import type { Cursor } from "../../sql/cursor.js";
 import { SqlError } from "../../sql/error.js";
+import type { Cursor } from "../../sql/parse/cursor.js";
 import { variableName } from "../steps/action.js";
 import { nearest } from "../suggest.js";
 import { wordsIn } from "./words.js";

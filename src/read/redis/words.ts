@@ -1,10 +1,10 @@
 import { argumentOf } from "../../model/redis/arguments.js";
 import type { Expr } from "../../model/sql.js";
 import { literal, variable } from "../../sql/build.js";
-import { Cursor } from "../../sql/cursor.js";
 import { SqlError } from "../../sql/error.js";
-import { expression } from "../../sql/expression.js";
-import { isPlainName, tokenize } from "../../sql/lexer.js";
+import { Cursor } from "../../sql/parse/cursor.js";
+import { expression } from "../../sql/parse/expression.js";
+import { isPlainName, tokenize } from "../../sql/parse/lexer.js";
 import { mapExpr } from "../../sql/walk.js";
 import { withItemFields } from "../steps/control.js";
 

@@ -1,11 +1,11 @@
 import { redisAction } from "../../model/redis/meaning.js";
 import type { Problem, Span } from "../../model/source.js";
 import type { Action, Handler, Step, Steps } from "../../model/steps.js";
-import { Cursor } from "../../sql/cursor.js";
-import type { SpanAt } from "../../sql/ddl.js";
 import { attempt, SqlError } from "../../sql/error.js";
-import { expression } from "../../sql/expression.js";
-import { type Token, tokenize } from "../../sql/lexer.js";
+import { Cursor } from "../../sql/parse/cursor.js";
+import { expression } from "../../sql/parse/expression.js";
+import { type Token, tokenize } from "../../sql/parse/lexer.js";
+import type { SpanAt } from "../../sql/schema/index.js";
 import { redisCommand } from "../redis/command.js";
 import { BLOCK_WORDS, declaredName, markedStatement, simpleAction, variableName } from "./action.js";
 import { itemNameIn, listLoop, retryBlock, whileLoop, withItemFields } from "./control.js";

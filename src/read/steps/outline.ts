@@ -1,5 +1,5 @@
-import type { SpanAt } from "../../sql/ddl.js";
-import { depthChange, type Token, tokenize } from "../../sql/lexer.js";
+import { depthChange, type Token, tokenize } from "../../sql/parse/lexer.js";
+import type { SpanAt } from "../../sql/schema/index.js";
 
 /** One step as it is written: a statement, or a block's header with the steps under it. */
 export interface StepItem {

@@ -1,9 +1,9 @@
 import type { Expr } from "../../model/sql.js";
 import type { Action, StepOf, Steps } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
-import type { Cursor } from "../../sql/cursor.js";
-import { expression } from "../../sql/expression.js";
-import { everywhere, mapStep, mapSteps } from "../complete/map-step.js";
+import type { Cursor } from "../../sql/parse/cursor.js";
+import { expression } from "../../sql/parse/expression.js";
+import { everywhere, mapStep, mapSteps } from "../complete/steps/map-step.js";
 import { duration } from "./time.js";
 
 /** What follows the fields of a `publish`. */

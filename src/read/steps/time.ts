@@ -1,6 +1,6 @@
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
-import type { Cursor } from "../../sql/cursor.js";
-import { expression } from "../../sql/expression.js";
+import type { Cursor } from "../../sql/parse/cursor.js";
+import { expression } from "../../sql/parse/expression.js";
 import { parseDuration } from "../duration.js";
 
 const MEND = "Write a number and its unit, as in `30s`, `10m` or `2 hours`.";

@@ -1,6 +1,6 @@
 import type { Column, Reference, ValueRole } from "../../model/entity.js";
 import { TABLE_ROLES, VALUE_ROLES } from "../../model/entity.js";
-import { parseColumnDefinition, parseTableConstraint, type TableParts } from "../../sql/ddl.js";
+import { parseColumnDefinition, parseTableConstraint, type TableParts } from "../../sql/schema/index.js";
 import type { EntityDraft } from "../draft.js";
 import {
   child,

@@ -1,8 +1,8 @@
 import type { Unread } from "../../model/design.js";
 import type { Problem, Span } from "../../model/source.js";
 import type { Select } from "../../model/sql.js";
-import type { SchemaFailure } from "../../sql/ddl.js";
-import { attempt, parseStatement, SqlError } from "../../sql/parse.js";
+import { attempt, parseStatement, SqlError } from "../../sql/parse/index.js";
+import type { SchemaFailure } from "../../sql/schema/index.js";
 import { failuresAs } from "../ddl.js";
 import { parseDuration } from "../duration.js";
 import { child, type Node, type Scalar, scalarOf } from "./node.js";

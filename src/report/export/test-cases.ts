@@ -8,7 +8,7 @@ import { type Design, type Invariant, named, type Operation, type Scenario } fro
 import type { Safeguard } from "../../model/report.js";
 import type { Row } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
-import { printLiteral, printStatement } from "../../sql/print.js";
+import { printLiteral, printStatement } from "../../sql/print/index.js";
 import { sourcesOf } from "../../sql/walk.js";
 import { printStepLine } from "../../write/steps.js";
 

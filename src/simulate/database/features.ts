@@ -2,8 +2,8 @@ import { memoised } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, statementOf } from "../../model/steps.js";
-import { isMysqlLock } from "../../sql/control.js";
 import { lockFunction } from "../../sql/functions.js";
+import { isMysqlLock } from "../../sql/parse/control.js";
 import { allExpressions } from "../../sql/walk.js";
 
 /** What costs states to keep track of, and so is tracked only in a design that uses it. */

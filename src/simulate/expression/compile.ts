@@ -1,7 +1,7 @@
 import { membersOf } from "../../model/lists.js";
 import { COMPARING_OPERATORS, type Expr, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { NOW } from "../../sql/build.js";
-import { boundsOfType, kindOfType } from "../../sql/types.js";
+import { boundsOfType, kindOfType } from "../../sql/parse/types.js";
 import type { Environment } from "../database/types.js";
 import { conversionTo } from "./conversion.js";
 import { PURE_FUNCTIONS, spelledAs } from "./functions.js";

@@ -1,6 +1,6 @@
 /** PostgreSQL's ranges. One is a text such as `[1,5)`, whose bounds are numbers, as times are. */
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
-import type { boundsOfType } from "../../sql/types.js";
+import type { boundsOfType } from "../../sql/parse/types.js";
 import { numberOf } from "./values.js";
 
 interface Stretch {

@@ -1,7 +1,7 @@
 /** What the types of an expression's columns decide, whatever values they hold. */
 import { type Column, ignoresCase, isUnsigned } from "../../model/entity.js";
 import type { ColumnExpr, Dialect, Expr } from "../../model/sql.js";
-import { kindOfType } from "../../sql/types.js";
+import { kindOfType } from "../../sql/parse/types.js";
 import { childrenOf } from "../../sql/walk.js";
 
 export interface Typing {

@@ -1,5 +1,5 @@
 import type { Design, Operation, Trigger } from "../../model/design.js";
-import { parametersOf } from "../../read/complete/parameters.js";
+import { parametersOf } from "../../read/complete/steps/parameters.js";
 
 const GIVEN_BY_TRIGGER: Partial<Record<Trigger["kind"], readonly string[]>> = { queue: ["message_id"], evict: ["key"] };
 

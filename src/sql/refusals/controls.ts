@@ -1,7 +1,7 @@
 /** Savepoints, table locks and the ways to begin a transaction, on the servers that have them. */
 import type { BaseDialect, Control } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
-import { isMysqlLock } from "../control.js";
+import { isMysqlLock } from "../parse/control.js";
 import { tablesNamed } from "../triggered.js";
 import type { EngineLimits, EngineRefusal } from "./refusal.js";
 

@@ -4,7 +4,7 @@ import { type Entity, isUnsigned, type Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import type { Dialect, Expr } from "../../model/sql.js";
 import { column, compact, literal } from "../build.js";
-import { keyOn } from "../key-parts.js";
+import { keyOn } from "../parse/key-parts.js";
 import { allExpressions, andAll } from "../walk.js";
 import { type EngineRefusal, isWhole, type RefusalContext, type RefusedDefinition } from "./refusal.js";
 

@@ -1,7 +1,7 @@
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Select, Statement } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
-import { printExpr } from "../print.js";
+import { printExpr } from "../print/index.js";
 import { leadingTable, pinnedValue, pinsPrimaryKey, secondaryLookup, sentBy } from "../stores.js";
 import { itemsOf, rowUpdateOf, statementsIn, variablesIn } from "../walk.js";
 import { noLocks, refusedControl, relationalParts } from "./documents.js";

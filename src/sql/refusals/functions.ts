@@ -1,6 +1,6 @@
 import type { BaseDialect } from "../../model/sql.js";
 import { lockFunction } from "../functions.js";
-import { boundsOfType } from "../types.js";
+import { boundsOfType } from "../parse/types.js";
 import { expressionsOf, subExpressions } from "../walk.js";
 import type { RefusalTest } from "./refusal.js";
 

@@ -3,7 +3,7 @@ import { binary, call, column, compact } from "../build.js";
 import { joinedUpdatesOf } from "../columns.js";
 import { isNull, selectFrom } from "../compose.js";
 import { outputName } from "../output-names.js";
-import { printExpr } from "../print.js";
+import { printExpr } from "../print/index.js";
 import { statementsOfTriggers } from "../triggered.js";
 import { andAll, conjuncts, expressionsOf, mapStatement, queriesOf, sourceNames, subExpressions } from "../walk.js";
 import { foreignFunction } from "./functions.js";

@@ -2,7 +2,7 @@ import { type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Insert, OnConflict, Select } from "../../model/sql.js";
 import { column, compact } from "../build.js";
 import { selectFrom } from "../compose.js";
-import { printExpr } from "../print.js";
+import { printExpr } from "../print/index.js";
 import { andAll, conjuncts, labelOf, mapExpr, subExpressions, withoutCasts } from "../walk.js";
 import { foreignFunction } from "./functions.js";
 import { aggregates, type EngineRefusal, isWhole, type RefusalTest } from "./refusal.js";

@@ -1,8 +1,8 @@
 import type { Key } from "../../model/entity.js";
 import { compact } from "../build.js";
 import { functionNamed, lockFunction } from "../functions.js";
-import { wordSet } from "../keywords.js";
-import { tokenize } from "../lexer.js";
+import { wordSet } from "../parse/keywords.js";
+import { tokenize } from "../parse/lexer.js";
 import { expressionsOf, subExpressions } from "../walk.js";
 import { unknownSavepoint } from "./controls.js";
 import { refusedConstraints } from "./definitions.js";

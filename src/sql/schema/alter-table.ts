@@ -1,7 +1,7 @@
 import type { Span } from "../../model/source.js";
-import { Cursor, type QualifiedName, qualified } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
-import { kindOfType, parseType } from "../types.js";
+import { Cursor, type QualifiedName, qualified } from "../parse/cursor.js";
+import { kindOfType, parseType } from "../parse/types.js";
 import { sameName } from "../walk.js";
 import {
   type Alteration,

@@ -3,8 +3,8 @@ import type { Span } from "../../model/source.js";
 import type { Dialect, Select } from "../../model/sql.js";
 import type { RefusedText } from "../../model/unread-parts.js";
 import { compact } from "../build.js";
-import type { QualifiedName } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
+import type { QualifiedName } from "../parse/cursor.js";
 import { sameName } from "../walk.js";
 import { type Amendment, amend, mapConstraints } from "./alterations.js";
 import {

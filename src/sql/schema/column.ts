@@ -2,11 +2,11 @@ import type { Column } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import type { Expr } from "../../model/sql.js";
 import { compact, literal, NOW, UUID } from "../build.js";
-import type { Cursor } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
-import { concatenation, expression } from "../expression.js";
-import { tokenize } from "../lexer.js";
-import { kindOfType, parseType } from "../types.js";
+import type { Cursor } from "../parse/cursor.js";
+import { concatenation, expression } from "../parse/expression.js";
+import { tokenize } from "../parse/lexer.js";
+import { kindOfType, parseType } from "../parse/types.js";
 import { attributes, checkBody, referenceTarget, takeNullsEqual } from "./constraint.js";
 import { failureAt, type TableInProgress } from "./parts.js";
 

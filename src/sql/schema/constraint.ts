@@ -1,11 +1,11 @@
 import type { Deferral, DeletePolicy, Exclusion, Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import { compact } from "../build.js";
-import type { Cursor } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
-import { expression } from "../expression.js";
-import { keyOn, keyPart, keyParts } from "../key-parts.js";
-import { clause, columnList } from "../select.js";
+import type { Cursor } from "../parse/cursor.js";
+import { expression } from "../parse/expression.js";
+import { keyOn, keyPart, keyParts } from "../parse/key-parts.js";
+import { clause, columnList } from "../parse/select.js";
 import { type DeclaredReference, failureAt, type TableInProgress } from "./parts.js";
 
 function policy(cursor: Cursor): DeletePolicy {

@@ -1,8 +1,8 @@
 import type { Span } from "../../model/source.js";
 import { compact } from "../build.js";
-import { Cursor, type QualifiedName, qualified } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
-import type { Token } from "../lexer.js";
+import { Cursor, type QualifiedName, qualified } from "../parse/cursor.js";
+import type { Token } from "../parse/lexer.js";
 import type { Amendment } from "./alterations.js";
 import type { SchemaCatalog, SchemaCommand } from "./catalog.js";
 import { indexBody, keyBody } from "./constraint.js";

@@ -1,7 +1,7 @@
 import type { Span } from "../../model/source.js";
-import type { Cursor } from "../cursor.js";
-import { type QualifiedName, qualified } from "../cursor.js";
-import { printName } from "../print-expression.js";
+import type { Cursor } from "../parse/cursor.js";
+import { type QualifiedName, qualified } from "../parse/cursor.js";
+import { printName } from "../print/expression.js";
 import { sameName } from "../walk.js";
 import { changeConstraint, dropColumn, dropTrigger } from "./alterations.js";
 import { type CatalogEntry, type SchemaCatalog, type SchemaCommand, typeName } from "./catalog.js";

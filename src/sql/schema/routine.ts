@@ -2,11 +2,11 @@
 import type { Expr } from "../../model/sql.js";
 import type { TriggerBody, TriggerStep } from "../../model/trigger.js";
 import { binary, NOW, not, variable } from "../build.js";
-import { Cursor } from "../cursor.js";
-import { expression } from "../expression.js";
-import { depthChange, type Token } from "../lexer.js";
-import { statement } from "../statement.js";
-import { parseType } from "../types.js";
+import { Cursor } from "../parse/cursor.js";
+import { expression } from "../parse/expression.js";
+import { depthChange, type Token } from "../parse/lexer.js";
+import { statement } from "../parse/statement.js";
+import { parseType } from "../parse/types.js";
 import { mapExpr, mapStatement } from "../walk.js";
 import type { Routine } from "./parts.js";
 

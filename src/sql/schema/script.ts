@@ -1,12 +1,12 @@
 import type { Span } from "../../model/source.js";
 import type { Dialect } from "../../model/sql.js";
-import { foreignKeysSetBy, pragma } from "../control.js";
-import { Cursor, qualified } from "../cursor.js";
 import { dialectShown } from "../dialect.js";
 import { attempt, SqlError } from "../error.js";
-import { wordSet } from "../keywords.js";
-import { type Token, tokenize } from "../lexer.js";
-import { query } from "../select.js";
+import { foreignKeysSetBy, pragma } from "../parse/control.js";
+import { Cursor, qualified } from "../parse/cursor.js";
+import { wordSet } from "../parse/keywords.js";
+import { type Token, tokenize } from "../parse/lexer.js";
+import { query } from "../parse/select.js";
 import { alterTable, renameTable } from "./alter-table.js";
 import { changeConstraint } from "./alterations.js";
 import { DEFAULT_SCHEMA, type SchemaCatalog, type SchemaCommand } from "./catalog.js";

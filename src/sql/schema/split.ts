@@ -1,5 +1,5 @@
-import { wordSet } from "../keywords.js";
-import { depthChange, type Token } from "../lexer.js";
+import { wordSet } from "../parse/keywords.js";
+import { depthChange, type Token } from "../parse/lexer.js";
 
 const OBJECTS =
   wordSet(`table index unique type or view materialized trigger function procedure extension schema sequence

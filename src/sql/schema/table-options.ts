@@ -1,6 +1,6 @@
 import { compact } from "../build.js";
-import type { Cursor } from "../cursor.js";
-import { wordSet } from "../keywords.js";
+import type { Cursor } from "../parse/cursor.js";
+import { wordSet } from "../parse/keywords.js";
 import type { Alteration } from "./alterations.js";
 import { caselessUnder } from "./column.js";
 

@@ -1,6 +1,6 @@
-import type { Cursor } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
-import type { Token } from "../lexer.js";
+import type { Cursor } from "../parse/cursor.js";
+import type { Token } from "../parse/lexer.js";
 import { columnDefinition } from "./column.js";
 import { atTableConstraint, tableConstraint } from "./constraint.js";
 import { failureAt, type Opaque, type TableInProgress } from "./parts.js";

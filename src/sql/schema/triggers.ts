@@ -2,9 +2,9 @@
 import type { Span } from "../../model/source.js";
 import type { RowEvent } from "../../model/trigger.js";
 import { compact } from "../build.js";
-import { Cursor, qualified } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
-import { expression } from "../expression.js";
+import { Cursor, qualified } from "../parse/cursor.js";
+import { expression } from "../parse/expression.js";
 import { mapExpr, sameName } from "../walk.js";
 import { dropTrigger } from "./alterations.js";
 import type { SchemaCommand } from "./catalog.js";

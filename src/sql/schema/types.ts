@@ -2,8 +2,8 @@
 import type { Column } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import { compact } from "../build.js";
-import type { Cursor } from "../cursor.js";
 import { SqlError } from "../error.js";
+import type { Cursor } from "../parse/cursor.js";
 import { type SchemaCatalog, type SchemaCommand, type SqlDomain, typeName } from "./catalog.js";
 import { columnDefinition, defaultValue } from "./column.js";
 import { tableConstraint } from "./constraint.js";

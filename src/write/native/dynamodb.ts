@@ -2,7 +2,7 @@ import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Assignment, Expr, Statement } from "../../model/sql.js";
 import { binary } from "../../sql/build.js";
 import { isGiven, rowsOf, withProposed } from "../../sql/known-values.js";
-import { printExpr } from "../../sql/print.js";
+import { printExpr } from "../../sql/print/index.js";
 import { pinnedValue, pinsPrimaryKey } from "../../sql/stores.js";
 import { andAll, conjuncts, equalitiesOf } from "../../sql/walk.js";
 import { inWords } from "./in-words.js";

@@ -1,4 +1,4 @@
-import { printExpr } from "../../sql/print.js";
+import { printExpr } from "../../sql/print/index.js";
 import { addedValues } from "../changes.js";
 import { constraintDdl } from "../ddl.js";
 import type { SchemaChange } from "./native.js";

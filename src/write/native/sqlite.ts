@@ -1,5 +1,5 @@
 import type { Column } from "../../model/entity.js";
-import { printName } from "../../sql/print.js";
+import { printName } from "../../sql/print/index.js";
 import { addedValues } from "../changes.js";
 import { constraintDdl, createIndex } from "../ddl.js";
 import { printColumn } from "../table-sql.js";

@@ -1,6 +1,6 @@
 /** Writes a decision into a document and its reading together, and keeps the two pinned to each other. */
 import type { Citation, Reading } from "../../model/reading.js";
-import { kindOf } from "../../read/formats.js";
+import { kindOf } from "../../read/files/formats.js";
 import { numbersOf, overlaps } from "../../read/reading/citations.js";
 import { confirmedIds } from "../../read/reading/confirmation.js";
 import { Drift, printsOf } from "../../read/reading/drift.js";

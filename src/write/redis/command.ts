@@ -2,7 +2,7 @@ import { piecesOf } from "../../model/redis/arguments.js";
 import type { RedisCommand } from "../../model/redis/commands.js";
 import type { Dialect, Expr } from "../../model/sql.js";
 import { bare } from "../../sql/build.js";
-import { printStepExpr } from "../../sql/print.js";
+import { printStepExpr } from "../../sql/print/index.js";
 import { mapExpr } from "../../sql/walk.js";
 
 const NEEDS_QUOTES = /[\s"'{};]|^(?:[:#]|--|\/\/|$)|:$|\(\)$|\/\*/;

@@ -1,7 +1,7 @@
 import type { Design } from "../../model/design.js";
-import { readBytes, readIfThere } from "../../read/files.js";
+import { readBytes, readIfThere } from "../../read/files/load.js";
+import { migrationsFor } from "../../read/files/migrations.js";
 import { type ReadOptions, readDesign } from "../../read/index.js";
-import { migrationsFor } from "../../read/migrations.js";
 import { Source, type TextEdit } from "../../read/source.js";
 import { type Pages, ParsedDesignFile } from "./parsed-file.js";
 

@@ -8,11 +8,11 @@ import { changesBetween, type DesignChange } from "../changes.js";
 import { attemptsWithReading } from "../reading/decide.js";
 import type { Decision } from "./decision.js";
 import { type DesignFiles, edited, pagesOf } from "./design-files.js";
-import { commenting } from "./entries.js";
-import { guessChangedBy, supposingAnswer, withNote, withoutIdleSteps } from "./guesses.js";
 import type { FormatValue } from "./parsed-file.js";
 import { editsOf, nextEdits } from "./plan.js";
+import { guessChangedBy, supposingAnswer, withNote, withoutIdleSteps } from "./steps/guesses.js";
 import { settle } from "./write-answers.js";
+import { commenting } from "./yaml/entries.js";
 
 export type { Decision } from "./decision.js";
 export { type DesignFiles, type FileChange, fileChangesBetween, openDesignFiles } from "./design-files.js";

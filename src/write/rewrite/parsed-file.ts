@@ -1,5 +1,5 @@
 import type { Span } from "../../model/source.js";
-import { notationOf } from "../../read/formats.js";
+import { notationOf } from "../../read/files/formats.js";
 import { Document } from "../../read/markdown/document.js";
 import { formatFences, formatRange } from "../../read/notations/format-block.js";
 import type { Range, Source, TextEdit } from "../../read/source.js";

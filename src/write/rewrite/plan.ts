@@ -6,12 +6,12 @@ import { named } from "../../model/design.js";
 import type { TextEdit } from "../../read/source.js";
 import { spellingOf } from "../../sql/stores.js";
 import type { ChangeOf, DesignChange } from "../changes.js";
-import { asWritten } from "./conditional.js";
-import { placeEntries, reachOf } from "./entries.js";
-import { writeStates, writeTransitions } from "./lifecycle.js";
+import { writeStates, writeTransitions } from "./lifecycles/index.js";
 import type { FormatValue, Pages, ParsedDesignFile, Patch, Writing } from "./parsed-file.js";
-import { SchemaWriter } from "./schema.js";
-import { writeSteps } from "./steps.js";
+import { SchemaWriter } from "./schema/index.js";
+import { asWritten } from "./steps/conditional.js";
+import { writeSteps } from "./steps/index.js";
+import { placeEntries, reachOf } from "./yaml/entries.js";
 
 /**
  * The design must be readable after each round, so a thing is declared before it is used. A list of states comes

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import type { TextEdit } from "../../read/source.js";
-import { type Token, tokenize } from "../../sql/lexer.js";
+import { type Token, tokenize } from "../../sql/parse/lexer.js";
 
 function wordOf({ kind, value }: Token): string {
   return kind === "string" ? `'${value}` : value.toLowerCase().replace("!=", "<>");

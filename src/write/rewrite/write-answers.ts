@@ -3,10 +3,10 @@ import { type Answers, type Silence, stepsSupposing } from "../../model/unstated
 import { changesBetween } from "../changes.js";
 import { type Data, isMap } from "../data.js";
 import { type DesignFiles, pagesOf, reread, withEdits } from "./design-files.js";
-import { reachOf } from "./entries.js";
 import type { FormatValue, Pages, Writing } from "./parsed-file.js";
 import { editsOf } from "./plan.js";
-import { writeSteps } from "./steps.js";
+import { writeSteps } from "./steps/index.js";
+import { reachOf } from "./yaml/entries.js";
 
 /** The lists that an answer adds to. Any other replaces what is there. */
 const ADDED_TO = ["schema", "constraints", "monotonic", "transitions", "forbidden", "accepted"];

@@ -3,7 +3,7 @@ import type { Dialect, Isolation, Row } from "../../../src/model/sql.js";
 import { createDatabase } from "../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../src/simulate/database/table.js";
 import type { Database, DatabaseState, Environment } from "../../../src/simulate/database/types.js";
-import { parseStatement } from "../../../src/sql/parse.js";
+import { parseStatement } from "../../../src/sql/parse/index.js";
 import { parseDdl } from "../../sql/parse-ddl.js";
 
 export function entitiesOf(schema: string) {

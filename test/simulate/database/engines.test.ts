@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createDatabase } from "../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../src/simulate/database/table.js";
-import { parseStatement } from "../../../src/sql/parse.js";
+import { parseStatement } from "../../../src/sql/parse/index.js";
 import { entitiesOf } from "./bench.js";
 
 const SCHEMA = "CREATE TABLE t (id int PRIMARY KEY, n int NOT NULL, code int);";

@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { NO_REQUEST } from "../../../src/simulate/database/table.js";
 import { compareValues, compileExpression } from "../../../src/simulate/expression/index.js";
 import { freshTime, isGenerated, START_TIME } from "../../../src/simulate/generated.js";
-import { parseExpression } from "../../../src/sql/parse.js";
+import { parseExpression } from "../../../src/sql/parse/index.js";
 
 it.each([
   ["NULL AND false", false],

@@ -3,7 +3,7 @@ import { CITEXT_SEARCHES, type ExprOf } from "../../../simulate/expression/compi
 import { freshToken } from "../../../simulate/generated.js";
 import { binary, call, literal, UUID } from "../../../sql/build.js";
 import { functionNamed, lockFunction } from "../../../sql/functions.js";
-import { boundsOfType } from "../../../sql/types.js";
+import { boundsOfType } from "../../../sql/parse/types.js";
 import { type Layout, NotReplayable } from "./layout.js";
 
 interface Context {

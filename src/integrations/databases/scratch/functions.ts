@@ -1,6 +1,6 @@
 /** The functions that a scratch table's types change: there a time is a number, and every range a `numrange`. */
 import type { BaseDialect } from "../../../model/sql.js";
-import type { PrintHooks } from "../../../sql/print.js";
+import type { PrintHooks } from "../../../sql/print/index.js";
 
 /** `$0` is the first argument. */
 const TEMPLATES: Readonly<Record<BaseDialect, Readonly<Record<string, string>>>> = {

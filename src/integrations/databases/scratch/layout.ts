@@ -7,8 +7,8 @@ import type { TableColumn } from "../../../simulate/database/table-column.js";
 import { conversionTo } from "../../../simulate/expression/conversion.js";
 import { isEmptyRange, stretchOf } from "../../../simulate/expression/ranges.js";
 import { isTime } from "../../../simulate/generated.js";
+import { boundsOfType } from "../../../sql/parse/types.js";
 import { statementsOfTriggers, tablesNamed } from "../../../sql/triggered.js";
-import { boundsOfType } from "../../../sql/types.js";
 import { type StorageType, VENDORS, type Vendor } from "./vendor.js";
 
 /** Something in a design that is not sent to a server. */

@@ -1,6 +1,6 @@
 import type { Control, Isolation, Row, Statement } from "../../../model/sql.js";
 import type { Environment, Refusal, Session } from "../../../simulate/database/types.js";
-import { printControl } from "../../../sql/control.js";
+import { printControl } from "../../../sql/parse/control.js";
 import { ServerError } from "../failure.js";
 import type { Live, Reply } from "../live.js";
 import type { Layout } from "../scratch/layout.js";

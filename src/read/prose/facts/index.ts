@@ -8,7 +8,7 @@ import type { EntityDraft, Part, Settings } from "../../draft.js";
 import type { Document } from "../../markdown/document.js";
 import { nameKey } from "../../names.js";
 import { isSetAside, type Line } from "../../notations/blocks.js";
-import { referenceTo } from "../../notations/schema/reference.js";
+import { referenceTo } from "../../notations/entities/schema/reference.js";
 import { durationIn, identifier, NUMBER, nounsOf, numberOf, spaced } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type KnownSchema, type KnownTable } from "../steps/schema.js";

@@ -1,5 +1,5 @@
 /** Fences of pseudo-code and of SQL, to an outline. */
-import { depthChange, tokenize } from "../../../sql/lexer.js";
+import { depthChange, tokenize } from "../../../sql/parse/lexer.js";
 import type { Passage } from "../../markdown/document.js";
 import type { Line } from "../../notations/blocks.js";
 import type { Range } from "../../source.js";

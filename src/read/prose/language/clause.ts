@@ -1,4 +1,4 @@
-import { wordSet } from "../../../sql/keywords.js";
+import { wordSet } from "../../../sql/parse/keywords.js";
 import { DETERMINERS, masked, spaced } from "./phrases.js";
 import { type VerbForm, verbOf, WORDS } from "./vocabulary.js";
 

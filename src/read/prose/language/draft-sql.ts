@@ -1,7 +1,7 @@
 import type { Statement } from "../../../model/sql.js";
 import { attempt, SqlError } from "../../../sql/error.js";
-import { depthChange, type Token, tokenize } from "../../../sql/lexer.js";
-import { parseStatement } from "../../../sql/parse.js";
+import { parseStatement } from "../../../sql/parse/index.js";
+import { depthChange, type Token, tokenize } from "../../../sql/parse/lexer.js";
 import { identifier } from "./phrases.js";
 
 const COMPARING = ["=", "<>", "!=", "<", "<=", ">", ">=", "like"];

@@ -1,4 +1,4 @@
-import { wordSet } from "../../../sql/keywords.js";
+import { wordSet } from "../../../sql/parse/keywords.js";
 import { parseDuration } from "../../duration.js";
 import { wordsOf } from "../../names.js";
 

@@ -1,7 +1,7 @@
 import type { Expr, Statement } from "../../../model/sql.js";
 import { bare, binary, compact, literal, variable } from "../../../sql/build.js";
-import { isPlainName } from "../../../sql/lexer.js";
-import { SqlError } from "../../../sql/parse.js";
+import { SqlError } from "../../../sql/parse/index.js";
+import { isPlainName } from "../../../sql/parse/lexer.js";
 import { allExpressions, conjuncts, mapExpr, mapStatement, sameName } from "../../../sql/walk.js";
 import { parseDraftSql } from "../language/draft-sql.js";
 import type { FlowBuilder } from "./builder.js";

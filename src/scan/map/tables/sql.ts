@@ -1,5 +1,5 @@
 import type { CodeUse } from "../../../model/scan.js";
-import { type Token, tokenize } from "../../../sql/lexer.js";
+import { type Token, tokenize } from "../../../sql/parse/lexer.js";
 import { splitItems, splitStatements } from "../../../sql/schema/split.js";
 import { type CodeTable, type CodeTables, columnKey } from "./table.js";
 

@@ -9,7 +9,7 @@ import {
   type TriggerStep,
 } from "../../../model/trigger.js";
 import { selectFrom } from "../../../sql/compose.js";
-import { kindOfType } from "../../../sql/types.js";
+import { kindOfType } from "../../../sql/parse/types.js";
 import { queriesOf } from "../../../sql/walk.js";
 import { conversionTo } from "../../expression/conversion.js";
 import { isTrue } from "../../expression/values.js";

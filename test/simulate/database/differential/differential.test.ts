@@ -8,7 +8,7 @@ import type { Dialect } from "../../../../src/model/sql.js";
 import { createDatabase } from "../../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../../src/simulate/database/table.js";
 import type { DatabaseState } from "../../../../src/simulate/database/types.js";
-import { parseStatement } from "../../../../src/sql/parse.js";
+import { parseStatement } from "../../../../src/sql/parse/index.js";
 import { describeLive } from "../../../live-servers.js";
 import { entitiesOf } from "../bench.js";
 import { Follower } from "./follower.js";

@@ -5,7 +5,7 @@ import { connectMongo } from "../../../../src/integrations/databases/mongodb/hos
 import { Layout } from "../../../../src/integrations/databases/scratch/layout.js";
 import { createDatabase } from "../../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../../src/simulate/database/table.js";
-import { parseStatement } from "../../../../src/sql/parse.js";
+import { parseStatement } from "../../../../src/sql/parse/index.js";
 import { describeLive, hostAt } from "../../../live-servers.js";
 import { entitiesOf } from "../bench.js";
 import { autocommitting } from "./autocommit.js";

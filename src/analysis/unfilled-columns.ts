@@ -3,7 +3,7 @@ import type { Column } from "../model/entity.js";
 import { allSteps, type Step, statementOf } from "../model/steps.js";
 
 /** An insert that leaves out a column which must have a value, and so always fails. */
-export interface UnfilledColumn {
+interface UnfilledColumn {
   readonly insert: Step;
   readonly table: string;
   readonly column: string;

@@ -2,6 +2,7 @@ import { fstatSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync, writ
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Archive } from "../explore/reuse/race-archive.js";
+import { ifPossible } from "../read/problems.js";
 
 /** Names the descriptor of the file through which the processes of one server share their results. */
 export const SHARED_ARCHIVE = "LOGIC_AUDIT_ARCHIVE_FD";
@@ -10,17 +11,9 @@ const MOST_BYTES = 8_000_000;
 /** For all the audits of this process: `--watch`, `resolve` and `--baseline` see much the same design again. */
 export const archive = new Archive();
 
+// Sharing only saves time, so a full disk or a line that is half written stops nothing.
 const shared = process.env[SHARED_ARCHIVE] ? Number(process.env[SHARED_ARCHIVE]) : undefined;
 let bytesRead = 0;
-
-/** Sharing only saves time, so a full disk or a line that is half written stops nothing. */
-function ifPossible<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 function readNews(file: number): void {
   const bytes = Buffer.alloc(Math.max(0, fstatSync(file).size - bytesRead));

@@ -8,7 +8,7 @@ import { duration } from "./words.js";
 const SPIKE_FACTOR = 3;
 const FEWEST_SAMPLES_FOR_A_PATTERN = 3;
 
-export interface LagExplanation {
+interface LagExplanation {
   readonly possible: "yes" | "no" | "unknown";
   /** A whole sentence. */
   readonly reason: string;

@@ -1,7 +1,7 @@
 import type { Finding, Report } from "./report.js";
 
 /** A line of code, and what it shows. */
-export interface CodeEvidence {
+interface CodeEvidence {
   readonly file: string;
   readonly line: number;
   readonly text: string;

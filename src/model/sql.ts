@@ -54,6 +54,9 @@ export const OPPOSITES: Readonly<Partial<Record<BinaryOperator, ComparisonOperat
   ">=": "<",
 };
 
+/** For each comparison, the one that says the same with the sides swapped. */
+export const MIRRORED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
+
 export interface ColumnExpr {
   readonly kind: "column";
   /** A table or alias. `excluded` is the row that an upsert proposed, in both dialects. */

@@ -125,6 +125,13 @@ export type Steps = readonly Step[];
 
 export type StepOf<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
 
+export type OutwardStep = StepOf<"call" | "publish">;
+
+/** It sends something to another system, so no rollback takes it back. */
+export function isOutwardStep(step: Step): step is OutwardStep {
+  return step.kind === "call" || step.kind === "publish";
+}
+
 export function blocksOf(step: Step): readonly Steps[] {
   if (step.kind === "if") return [step.body, step.otherwise];
   if (step.kind === "try") return [step.body, ...step.handlers.map((handler) => handler.body)];

@@ -42,7 +42,7 @@ export function rowField(variable: string): { readonly row: "new" | "old"; reado
   return row && { row, column: variable.slice(row.length + 1) };
 }
 
-export interface TriggerChange {
+interface TriggerChange {
   expression(expr: Expr): Expr;
   statement(statement: Statement): Statement;
   /** For the variables that are assigned. */

@@ -13,6 +13,10 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+export function uncapitalised(text: string): string {
+  return text.charAt(0).toLowerCase() + text.slice(1);
+}
+
 /** An operation's name inside a sentence. One that is a phrase would run into the words around it, and so is quoted. */
 export function inSentence(name: string): string {
   return name.includes(" ") && !/^[A-Z]+ \S+$/.test(name) ? `"${name}"` : name;

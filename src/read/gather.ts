@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { InputError, type Problem } from "../model/source.js";
+import { uncapitalised } from "../model/wording.js";
 import type { Draft, Include } from "./draft.js";
 import { draftsOf, EXTENSIONS, kindOf } from "./files/formats.js";
 import type { ListFolder } from "./files/migrations.js";
@@ -105,7 +106,7 @@ export class Gathering {
     } catch (error) {
       const [problem] = error instanceof InputError ? error.problems : [];
       if (!problem) throw error;
-      return { ...problem, message: problem.message.replace(/^./, (first) => first.toLowerCase()) };
+      return { ...problem, message: uncapitalised(problem.message) };
     }
   }
 }

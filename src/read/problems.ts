@@ -46,3 +46,12 @@ export function listedError(problems: readonly Problem[], withExcerpt: (problem:
 export function isStackOverflow(error: unknown): boolean {
   return error instanceof RangeError && error.message.includes("call stack");
 }
+
+/** Undefined where the work throws. */
+export function ifPossible<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

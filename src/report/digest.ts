@@ -11,13 +11,13 @@ import { isEmpty, showsFlaw } from "./exhibits.js";
 import type { Reported } from "./run.js";
 
 /** How many findings a format has room to tell, in its own unit. */
-export interface Room {
+interface Room {
   readonly total: number;
   sizeOf(entry: Reported): number;
 }
 
 /** Each list has the most serious first. */
-export interface Digest {
+interface Digest {
   /** With consequence, timeline and fix. */
   readonly told: readonly Reported[];
   /** With a line each. */

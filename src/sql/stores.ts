@@ -54,13 +54,13 @@ export function engineOfStep(design: Stored, steps: Steps, step: Step): Dialect 
 }
 
 /** What a condition holds the column equal to, where that is known before any row is read. */
-export function pinnedValue(where: Expr | undefined, column: string): Expr | undefined {
+export function givenValueOf(where: Expr | undefined, column: string): Expr | undefined {
   return equalitiesOf(where).find((each) => each.column.name === column && isGiven(each.value))?.value;
 }
 
 export function pinsPrimaryKey(where: Expr | undefined, entity: Entity): boolean {
   const key = primaryKeyOf(entity);
-  return key.length > 0 && key.every((column) => pinnedValue(where, column));
+  return key.length > 0 && key.every((column) => givenValueOf(where, column));
 }
 
 /** The columns that a query looks its rows up by, where those do not include the first of the table's key. */
@@ -68,7 +68,7 @@ export function secondaryLookup({ where }: Select, entity: Entity): string[] {
   const [first] = primaryKeyOf(entity);
   const isListed = (part: Expr): boolean =>
     part.kind === "in" && part.operand.kind === "column" && part.operand.name === first;
-  if (first === undefined || pinnedValue(where, first) || conjuncts(where).some(isListed)) return [];
+  if (first === undefined || givenValueOf(where, first) || conjuncts(where).some(isListed)) return [];
   return equalitiesOf(where).map(({ column }) => column.name);
 }
 

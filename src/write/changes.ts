@@ -17,7 +17,7 @@ export interface Versions<T> {
   readonly after?: T;
 }
 
-export type StateListKey = "states" | "initial" | "terminal" | "forbidden";
+type StateListKey = "states" | "initial" | "terminal" | "forbidden";
 
 interface OfLifecycle {
   readonly entity: Entity;

@@ -31,11 +31,12 @@ function columnClaims(columns: Footprint["reads"]): string[] {
   return [...columns].flatMap(([table, names]) => [...names].map((name) => `column ${table}.${name}`));
 }
 
+function externalClaims({ calls }: Footprint, design: Design): string[] {
+  return [...calls].flatMap((name) => familyOf(name, design) ?? []).map((name) => `external ${name}`);
+}
+
 export function claimsOfFootprint(footprint: Footprint, design: Design): Claims {
   const rows = (table: string): string => `rows ${table}`;
-  const families = [...footprint.calls]
-    .flatMap((name) => familyOf(name, design) ?? [])
-    .map((name) => `external ${name}`);
   return {
     reads: new Set([
       ...[...footprint.reads.keys(), ...[...footprint.inserts].flatMap((table) => parentsOf(table, design))].map(rows),
@@ -46,7 +47,7 @@ export function claimsOfFootprint(footprint: Footprint, design: Design): Claims 
       ...[...footprint.inserts, ...footprint.deletes, ...tablesBelow(footprint.deletes, design)].map(rows),
       ...columnClaims(footprint.updates),
       ...resourcesWritten(footprint).map((name) => `resource ${name}`),
-      ...families,
+      ...externalClaims(footprint, design),
     ]),
   };
 }
@@ -112,7 +113,8 @@ export class Conflicts {
 
   private watchedBy(background: Operation): string[] {
     const { reads, writes } = this.claimsOf(background);
-    const isData = (claim: string): boolean => !claim.startsWith("external ");
+    const calls = externalClaims(footprintOf(background, this.design), this.design);
+    const isData = (claim: string): boolean => !calls.includes(claim);
     return background.trigger.kind === "poll" ? [...reads] : [...reads, ...writes].filter(isData);
   }
 

@@ -22,6 +22,8 @@ type Point = ExprOf<"literal" | "variable">;
 export interface Access {
   readonly name: string;
   readonly writes: boolean;
+  /** For the two kinds that the search treats apart. A call key is the idempotency key of a call. */
+  readonly kind?: "resource" | "call key";
   /** A literal or a parameter that equals the row's primary key. */
   readonly row?: Point;
   /** Those that it reads without a lock, or sets in a row that it names. Absent where the others count too. */
@@ -90,15 +92,22 @@ function statementAccesses(statement: Statement, design: Design, isFixed: (expr:
 function stepAccesses({ step }: Instruction, design: Design): Access[] {
   if (!step) return [];
   const footprint = footprintOfStep(step, design);
-  const written = [
-    ...[...resourcesWritten(footprint), ...footprint.mutexes].map((name) => `resource ${name}`),
+  const onResource = (name: string, writes: boolean): Access => ({
+    name: `resource ${name}`,
+    writes,
+    kind: "resource",
+  });
+  const sent = [
     ...[...footprint.publishes].map((name) => `queue ${name}`),
     ...[...footprint.calls].flatMap((name) => orderedFamilyOf(name, design) ?? []).map((name) => `external ${name}`),
-    ...(step.kind === "call" && step.key ? [`keys of ${step.external}`] : []),
   ];
+  const keyed: Access[] =
+    step.kind === "call" && step.key ? [{ name: `keys of ${step.external}`, writes: true, kind: "call key" }] : [];
   return [
-    ...[...footprint.gets].map((name) => ({ name: `resource ${name}`, writes: false })),
-    ...written.map((name) => ({ name, writes: true })),
+    ...[...footprint.gets].map((name) => onResource(name, false)),
+    ...[...resourcesWritten(footprint), ...footprint.mutexes].map((name) => onResource(name, true)),
+    ...sent.map((name) => ({ name, writes: true })),
+    ...keyed,
   ];
 }
 

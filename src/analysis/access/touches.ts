@@ -2,17 +2,14 @@ import type { Row } from "../../model/sql.js";
 import type { Access } from "./of-instructions.js";
 
 /** An access whose row is known, as text. */
-export interface Touch {
-  readonly name: string;
-  readonly writes: boolean;
+export interface Touch extends Omit<Access, "row"> {
   readonly row?: string;
-  readonly columns?: readonly string[];
 }
 
 export function touchesOf(accesses: readonly Access[], params?: Row): Touch[] {
-  const touches = accesses.map(({ name, writes, row, columns }) => {
+  const touches = accesses.map(({ name, writes, kind, row, columns }) => {
     const value = row?.kind === "literal" ? row.value : row && params?.[row.name];
-    return { name, writes, row: value === undefined ? undefined : String(value).toLowerCase(), columns };
+    return { name, writes, kind, row: value === undefined ? undefined : String(value).toLowerCase(), columns };
   });
   return [...new Map(touches.map((touch) => [JSON.stringify(touch), touch])).values()];
 }

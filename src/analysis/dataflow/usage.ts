@@ -1,8 +1,9 @@
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, Lifecycle } from "../../model/entity.js";
+import { MIRRORED } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
-import { isOrderingOperator, MIRRORED } from "../../simulate/expression/operators.js";
+import { isOrderingOperator } from "../../simulate/expression/operators.js";
 import { type Domain, Domains, type Written } from "./domains.js";
 import { declaredTests, flowOf } from "./flow.js";
 import { ADVISORY_LOCKS, keySlot, partsOf, type Slot } from "./slots.js";

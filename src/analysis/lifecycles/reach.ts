@@ -2,7 +2,7 @@ import { createMachine } from "xstate";
 import { getAdjacencyMap } from "xstate/graph";
 import { groupBy, unique } from "../../model/collections.js";
 
-export interface StateMove {
+interface StateMove {
   readonly from: string;
   readonly to: string;
 }

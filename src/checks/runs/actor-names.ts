@@ -10,6 +10,7 @@ const ROLES: Readonly<Record<string, string>> = { queue: "consumer", evict: "han
 export class Cast {
   readonly actors: Story["actors"][number][] = [];
   private readonly names = new Map<unknown, string>();
+  private readonly countsByRole = new Map<string, number>();
   private readonly tellsInstances: boolean;
   private letters = 0;
 
@@ -32,7 +33,8 @@ export class Cast {
     const known = this.names.get(identity);
     if (known) return known;
     const role = ROLES[kind] ?? kind;
-    const earlier = this.actors.filter((actor) => actor.name.startsWith(role)).length;
+    const earlier = this.countsByRole.get(role) ?? 0;
+    this.countsByRole.set(role, earlier + 1);
     const numbered = earlier > 0 ? `${role} ${earlier + 1}` : role;
     const name = kind === "request" ? seatName(this.letters++) : numbered;
     const isOwn = identity !== operation;

@@ -12,7 +12,7 @@ import { filesIn, filesMatching } from "../designs/search.js";
 import { reasonOf } from "../errors.js";
 import { refuseCommittedLink } from "../files/links.js";
 
-export interface FoundTrees {
+interface FoundTrees {
   readonly trees: readonly SourceTree[];
   readonly failed: readonly Failed[];
 }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Rule } from "../../checks/rule.js";
 import { CATALOGUE } from "../../checks/rules.js";
 import type { Design } from "../../model/design.js";
-import { idOf } from "../../model/ids.js";
+import { idOf, topicOf } from "../../model/ids.js";
 import { spellingKey } from "../../read/names.js";
 import { didYouMean } from "../../read/suggest.js";
 import { indexLines, ruleLines } from "../../report/guide.js";
@@ -18,7 +18,7 @@ const FEW_DESIGNS = 3;
 
 /** A finding's id starts with its rule. */
 function ruleOf(id: string): Rule | undefined {
-  return CATALOGUE.find((rule) => spellingKey(rule.id) === spellingKey(id.split(":")[0] ?? ""));
+  return CATALOGUE.find((rule) => spellingKey(rule.id) === spellingKey(topicOf(id)));
 }
 
 function hasSubjectOf(id: string, design: Design): boolean {
@@ -70,7 +70,7 @@ export async function run([id, ...designs]: readonly string[], flags: AuditFlags
     print(ruleLines(rule, style));
     if (isId) notify("No design here has that finding, so this is its rule. Name the design after the id to open it.");
   } else {
-    const [wanted = ""] = id.split(":");
+    const wanted = topicOf(id);
     const rules = CATALOGUE.map((each) => each.id);
     const mend = "`logic-audit explain` lists them. To open a question, name the design after its id.";
     throw new UsageError(`There is no rule "${wanted}".`, didYouMean(wanted, rules) ?? mend);

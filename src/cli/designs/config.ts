@@ -80,7 +80,7 @@ const SETTINGS = {
 } satisfies Record<string, Setting<unknown>>;
 
 /** A repository's defaults. `folder` holds the file that they come from, where there is one. */
-export type Config = { readonly [Name in keyof typeof SETTINGS]?: ReturnType<(typeof SETTINGS)[Name]["read"]> } & {
+type Config = { readonly [Name in keyof typeof SETTINGS]?: ReturnType<(typeof SETTINGS)[Name]["read"]> } & {
   readonly folder?: string;
 };
 

@@ -14,7 +14,7 @@ import { foreignMarkupOf } from "./markups.js";
 import { defaultsFor, type Failed, openDesign } from "./open.js";
 
 /** A file that may be a design. One that the user named is audited whatever it holds. */
-export interface CandidateFile {
+interface CandidateFile {
   readonly path: string;
   readonly named: boolean;
 }

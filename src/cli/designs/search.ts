@@ -95,7 +95,7 @@ export class IsIgnored {
   }
 }
 
-export interface Search {
+interface Search {
   /** Called for each folder before it is read. */
   readonly onFolder?: (folder: string) => void;
   readonly onError: (error: unknown) => void;

@@ -12,7 +12,7 @@ import { holdsAnything } from "../designs/gather.js";
 import { UsageError } from "../errors.js";
 import { refuseLinkOut } from "./links.js";
 
-export type WriteMode = "replace" | "append";
+type WriteMode = "replace" | "append";
 
 const PART = "part of a design";
 /** Besides Markdown's, the extensions that a document may have. */

@@ -9,7 +9,7 @@ export interface ReaderFlags {
   readonly command?: string;
 }
 
-export interface NamedReader {
+interface NamedReader {
   /** Where the text goes, for the user's eyes. */
   readonly name: string;
   readonly reader: Reader;

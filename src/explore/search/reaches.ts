@@ -18,8 +18,8 @@ export class Reach {
     private readonly next: readonly Touch[],
     private readonly future: readonly Touch[],
   ) {
-    this.usesResources = next.some(({ name }) => name.startsWith("resource "));
-    this.besideKeys = next.filter(({ name }) => !name.startsWith("keys of "));
+    this.usesResources = next.some(({ kind }) => kind === "resource");
+    this.besideKeys = next.filter(({ kind }) => kind !== "call key");
   }
 
   /** Whether the two next moves depend on each other, unless it is by a call under one key. */

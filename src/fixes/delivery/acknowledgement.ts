@@ -2,6 +2,7 @@ import type { Design, Operation } from "../../model/design.js";
 import { applyEdit } from "../../model/edit.js";
 import { acksByStep, queueOf, takesBatches } from "../../model/queues.js";
 import { allSteps, mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
+import { uncapitalised } from "../../model/wording.js";
 import { acknowledgingLast } from "../editing/acks.js";
 import { changed } from "../editing/flow.js";
 import { interruptedOf } from "../flaw.js";
@@ -20,7 +21,7 @@ function withRepeatsMadeSafe(flaw: Parameters<Technique>[0], design: Design, pro
   const both = safe.flatMap((second) => {
     if (!("edit" in second)) return [];
     const edit = joinEdits(proposal.edit, second.edit);
-    const title = `${proposal.title}, and ${second.title.replace(/^./, (first) => first.toLowerCase())}`;
+    const title = `${proposal.title}, and ${uncapitalised(second.title)}`;
     const operations = edit.operations?.map((each) => (acksByStep(operation) ? acknowledgingLast(each) : each));
     return { title, tradeOff: second.tradeOff, edit: { ...second.edit, ...edit, operations } };
   });

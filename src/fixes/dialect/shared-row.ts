@@ -13,7 +13,7 @@ import { racersOf } from "../flaw.js";
 import { anchorsFor } from "../locking/row-lock.js";
 import type { Proposal, Technique } from "../technique.js";
 
-export interface SharedRow {
+interface SharedRow {
   readonly anchor: Entity;
   /** The counter that every turn raises. */
   readonly counter: string;

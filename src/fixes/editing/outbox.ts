@@ -8,7 +8,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { type Entity, primaryKeyOf, type ValueKind } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
-import { expressionsOfStep, type Step, type StepOf, type Steps } from "../../model/steps.js";
+import { expressionsOfStep, isOutwardStep, type OutwardStep, type Step, type Steps } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { deleteFrom, equals, insertInto, selectFrom } from "../../sql/compose.js";
 import { andAll, subExpressions, variablesIn } from "../../sql/walk.js";
@@ -17,8 +17,6 @@ import { freshName, newColumn, newOperation, newTable, serialKey, snakeCase } fr
 import { contains, replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";
 import { mainWrites, writingAtOnce } from "./transactions.js";
-
-export type EffectStep = StepOf<"publish"> | StepOf<"call">;
 
 /** Goes through an outbox in order, and deletes each row once `send` has been done for it. */
 export function relaying(outbox: Entity, send: Step): Steps {
@@ -51,7 +49,7 @@ export function kindOf(design: Design, operation: Operation, name: string): Valu
 }
 
 /** A message must outlive the row that it is about, so its columns do not look like references. */
-export function columnNameFor(name: string, effect: EffectStep): string {
+export function columnNameFor(name: string, effect: OutwardStep): string {
   const field =
     effect.kind === "publish"
       ? effect.fields.find(({ value }) => value.kind === "variable" && value.name === name)
@@ -60,7 +58,7 @@ export function columnNameFor(name: string, effect: EffectStep): string {
   return own === "id" ? "subject_key" : own.replace(/_id$/, "_key");
 }
 
-function sending(design: Design, effect: EffectStep, outbox: string, stored: ReadonlyMap<string, Expr>): Step {
+function sending(design: Design, effect: OutwardStep, outbox: string, stored: ReadonlyMap<string, Expr>): Step {
   const from = (expr: Expr): Expr => substituted(expr, stored);
   if (effect.kind === "publish")
     return {
@@ -82,7 +80,7 @@ function sending(design: Design, effect: EffectStep, outbox: string, stored: Rea
 function outboxFor(
   design: Design,
   operation: Operation,
-  effect: EffectStep,
+  effect: OutwardStep,
 ): { table: Entity; relay: Operation; insert: Step } {
   const { span } = effect;
   const carried = unique(expressionsOfStep(effect).flatMap(variablesIn)).map((name) => ({
@@ -113,16 +111,16 @@ function outboxFor(
 }
 
 /** The effects whose outcome the operation never looks at. */
-export function deferrable(design: Design, operation: Operation): EffectStep[] {
+export function deferrable(design: Design, operation: Operation): OutwardStep[] {
   const steps = stepsOf(operation);
   return steps
-    .filter((step) => step.kind === "publish" || step.kind === "call")
+    .filter(isOutwardStep)
     .filter((step) => isEffect(design, step) && (step.kind === "publish" || step.result === undefined))
     .filter((step) => !steps.some((outer) => outer.kind === "try" && contains(outer, step)));
 }
 
 /** Undefined where the operation writes no row that the effects could commit with. */
-export function throughOutbox(design: Design, operation: Operation, effects: readonly EffectStep[]): Edit | undefined {
+export function throughOutbox(design: Design, operation: Operation, effects: readonly OutwardStep[]): Edit | undefined {
   if (effects.length === 0 || mainWrites(operation.steps).length === 0) return undefined;
   const [entities, relays]: [Entity[], Operation[]] = [[], []];
   let { steps } = operation;

@@ -1,6 +1,6 @@
 import { isEdge, mainSteps } from "../../analysis/steps.js";
 import type { Isolation } from "../../model/sql.js";
-import { allSteps, blocksOf, mapBlocks, type Step, type Steps } from "../../model/steps.js";
+import { allSteps, blocksOf, isOutwardStep, mapBlocks, type Step, type Steps } from "../../model/steps.js";
 import { usesRows, writesRows } from "./flow.js";
 
 /** The steps of each transaction, in the order written, with the blocks that open inside it. */
@@ -95,7 +95,7 @@ export function writingInStretches(steps: Steps): Steps {
     const stretches: Step[][] = [[]];
     const inner: Step[][] = [];
     for (const step of block) {
-      if (allSteps([step]).some(({ kind }) => kind === "call" || kind === "publish")) {
+      if (allSteps([step]).some(isOutwardStep)) {
         stretches.push([]);
         inner.push(...blocksOf(step).flatMap(stretchesOf));
       } else stretches.at(-1)?.push(...mainWrites([step]));

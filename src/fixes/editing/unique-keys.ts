@@ -5,6 +5,7 @@ import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Insert, OnConflict, Statement } from "../../model/sql.js";
+import { isOutwardStep } from "../../model/steps.js";
 import { column } from "../../sql/build.js";
 import { keyLimitedTo } from "../../sql/refusals/index.js";
 import { andAll } from "../../sql/walk.js";
@@ -37,9 +38,7 @@ export function doingNothing({ database }: Design, key: Pick<Key, "columns" | "w
 
 /** Whether the request can go on as if it had inserted: it does nothing else, and needs nothing back. */
 function canIgnoreRepeat({ operation, statement }: TableWrite): boolean {
-  const hasEffects = stepsOf(operation).some(
-    (step) => step.kind === "call" || step.kind === "publish" || "place" in step,
-  );
+  const hasEffects = stepsOf(operation).some((step) => isOutwardStep(step) || "place" in step);
   return !hasEffects && statement.returning.length === 0 && statementsOf(operation).filter(isWrite).length === 1;
 }
 

@@ -7,7 +7,7 @@ import { isEdge } from "../../analysis/steps.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
-import type { Step, StepOf, Steps } from "../../model/steps.js";
+import { isOutwardStep, type Step, type StepOf, type Steps } from "../../model/steps.js";
 import { namesBoundBy } from "../../read/complete/steps/parameters.js";
 import { binary, column, literal, NOW, UUID, variable } from "../../sql/build.js";
 import { equals, insertInto, ROWS, selectFrom, updateOf } from "../../sql/compose.js";
@@ -37,7 +37,7 @@ interface Halves {
 
 function halvesOf(design: Design, operation: Operation): Halves | undefined {
   const { steps } = operation;
-  const [call, second] = stepsOf(operation).filter((step) => step.kind === "call" || step.kind === "publish");
+  const [call, second] = stepsOf(operation).filter(isOutwardStep);
   const at = call ? steps.indexOf(call) : -1;
   if (call?.kind !== "call" || second || at < 0 || call.key || call.result !== undefined) return undefined;
   const [before, after] = [steps.slice(0, at), steps.slice(at + 1).filter((step) => !isEdge(step))];

@@ -3,7 +3,7 @@ import { isPeriodic } from "../../analysis/resources.js";
 import { entityOf, tableOf } from "../../analysis/statements.js";
 import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
-import type { Steps } from "../../model/steps.js";
+import { isOutwardStep, type Steps } from "../../model/steps.js";
 import { isSql, loopsAround } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { allOrNothing } from "../editing/row-checks.js";
@@ -58,10 +58,7 @@ export const oneTransaction: Technique = ({ site }, design) => {
     ? undefined
     : mainWrites(operation.steps).find((each) => loopsAround(operation.steps, each).length > 0);
   const whole = looped && allOrNothing(operation.steps, looped);
-  const isDivided =
-    transactionsIn(atOnce)
-      .flat()
-      .some(({ kind }) => kind === "call" || kind === "publish") || atOnce === operation.steps;
+  const isDivided = transactionsIn(atOnce).flat().some(isOutwardStep) || atOnce === operation.steps;
   const coversLoop = transactionsIn(atOnce).flat().some(isLoop);
   return [
     ...offer("Make the writes in one transaction", atOnce),

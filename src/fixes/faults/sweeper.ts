@@ -6,7 +6,7 @@ import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { applyEdit } from "../../model/edit.js";
 import type { Entity } from "../../model/entity.js";
-import type { Expr, Statement } from "../../model/sql.js";
+import type { Assignment, Expr, Statement } from "../../model/sql.js";
 import type { NamedExpr, Step } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { binary, column, literal, NOW, variable } from "../../sql/build.js";
@@ -39,6 +39,22 @@ function leaseOf(claim: Statement): string | undefined {
   return claim.kind === "update" ? claim.set.find(({ value }) => isDeadline(value))?.column : undefined;
 }
 
+/** Has each claim that sets no lease yet set this one, where it moves a row into one of the states. */
+function leasing(
+  claims: readonly TableWrite[],
+  field: string,
+  states: readonly string[],
+  lease: Assignment,
+): Operation[] {
+  const withLease = (statement: Statement): Statement =>
+    statement.kind === "update" &&
+    states.some((state) => enters(statement, field, state)) &&
+    !assignedTo(statement, lease.column)
+      ? { ...statement, set: [...statement.set, lease] }
+      : statement;
+  return editSteps(claims, (step) => [withStatements(step, withLease)]);
+}
+
 function allowingReturn(entity: Entity, field: string, from: string, to: string): Entity {
   const lifecycle = entity.lifecycles.find((each) => each.field === field);
   if (!lifecycle || lifecycle.transitions.some((each) => each.from === from && each.to === to)) return entity;
@@ -55,14 +71,10 @@ function leasingAtOnce(design: Design, { entity, lifecycle, column: name, state,
   const lease = later && leaseOf(later.statement);
   const value = lease && assignedTo(later.statement, lease);
   if (!claim || !value || assignedTo(claim.statement, lease)) return [];
-  const leasing = (statement: Statement): Statement =>
-    statement.kind === "update" && enters(statement, field, state)
-      ? { ...statement, set: [...statement.set, { column: lease, value }] }
-      : statement;
   return offer(
     `Set ${lease} in the statement that claims the row`,
     SLOW_WORKER,
-    editSteps([claim], (step) => [withStatements(step, leasing)]),
+    leasing([claim], field, [state], { column: lease, value }),
   );
 }
 
@@ -168,12 +180,6 @@ function sweeping(design: Design, flaw: Flaw): Proposal[] {
   ].find((each) => !stages.includes(each));
   if (!claim || back === undefined) return [];
   const lease = leaseOf(claim.statement) ?? freshName("lease_until", entity.columns);
-  const leasing = (statement: Statement): Statement =>
-    statement.kind === "update" &&
-    stages.some((each) => enters(statement, field, each)) &&
-    !assignedTo(statement, lease)
-      ? { ...statement, set: [...statement.set, { column: lease, value: LEASE }] }
-      : statement;
   const lapsed = binary(isIn(field, stages), "and", binary(column(lease), "<", NOW));
   const cleared = named(entity.columns, lease) ? [] : [{ column: lease, value: literal(null) }];
   const sweep = sqlStep(
@@ -183,7 +189,7 @@ function sweeping(design: Design, flaw: Flaw): Proposal[] {
   const poll = newOperation(design, `hand back lapsed ${entity.name}`, { kind: "poll" }, [sweep], claim.operation);
   const leased = named(entity.columns, lease)
     ? []
-    : editSteps(entering(stages), (step) => [withStatements(step, leasing)]);
+    : leasing(entering(stages), field, stages, { column: lease, value: LEASE });
   const withLease = withColumn(entity, newColumn(lease, "time", entity.span));
   const handingBack = {
     title: `Give ${listed(stages)} a lease, and let a sweeper put lapsed rows back to ${back}`,

@@ -5,10 +5,10 @@ import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";
-import { type Step, statementOf } from "../../model/steps.js";
+import { type OutwardStep, type Step, statementOf } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/steps/parameters.js";
 import { checkingRows, insertingAfterCommit, stepsBefore, writesRows } from "../editing/flow.js";
-import { type EffectStep, throughOutbox } from "../editing/outbox.js";
+import { throughOutbox } from "../editing/outbox.js";
 import { suspectsOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
@@ -52,7 +52,7 @@ export const addEffect: Technique = ({ site }, design) => {
   if (asked.length > 0) return asked;
   const effects = transition.effects
     .filter((name) => !isMade(name))
-    .flatMap((name): EffectStep[] => {
+    .flatMap((name): OutwardStep[] => {
       if (named(design.externals, name)) return [{ kind: "call", external: name, args, span }];
       const [wanted = key?.[0] ?? "id"] = consumersOf(design, name).flatMap((consumer) =>
         parametersOf(consumer, design),

@@ -1,3 +1,4 @@
+import { isPeriodic } from "../../analysis/resources.js";
 import type { Site } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
@@ -7,8 +8,7 @@ export function runsOnEveryInstance({ operation, rival, check }: Site): boolean 
 }
 
 const onOneInstance: Technique = ({ site: { operation, rival } }) => {
-  const kind = operation?.trigger.kind;
-  if (!operation || rival !== operation || operation.singleton || (kind !== "cron" && kind !== "poll")) return [];
+  if (!operation || rival !== operation || operation.singleton || !isPeriodic(operation)) return [];
   return [
     {
       title: `Run ${operation.name} on one instance only`,

@@ -8,7 +8,7 @@ import { allSteps, blocksOf, replaceSteps, resourceOf, type Step, type Steps } f
 import { bare, literal } from "../../sql/build.js";
 import { textOf } from "../editing/conditions.js";
 import { changed, claimingFirst, contains, inBlockOf, usesVariable } from "../editing/flow.js";
-import { racersOf, type Site } from "../flaw.js";
+import { interruptedOf, racersOf, type Site } from "../flaw.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 import { mendWatch } from "./watching.js";
 import { removeWhatWasRead } from "./what-was-read.js";
@@ -208,7 +208,7 @@ export const redisRace: Technique = (flaw, design) => {
 
 /** For a crash or a failure between two commands. */
 export const oneScript: Technique = ({ site }, design) => {
-  const operation = site.fault?.operation ?? site.operation;
+  const operation = interruptedOf(site);
   if (!operation || !stepsOf(operation).some(({ redis }) => redis)) return [];
   const onResource = site.resource?.redis ? commandsOn(design, operation, site) : [];
   const struck = [site.fault?.step, site.step].find((step) => step?.redis && stepsOf(operation).includes(step));

@@ -8,6 +8,7 @@ import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import { literal, variable } from "../../sql/build.js";
 import { freshName, newOperation, snakeCase } from "../editing/declarations.js";
 import { inBlockOf } from "../editing/flow.js";
+import { interruptedOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** After the work: at the end of the `if` that holds it, or else of the block. */
@@ -20,7 +21,7 @@ function finishing(rest: Steps, done: Step): Steps {
 
 /** A job that is popped exists only in its worker. Moved to a second list, it outlives that worker. */
 export const reliableQueue: Technique = ({ site }, design) => {
-  const operation = site.fault?.operation ?? site.operation;
+  const operation = interruptedOf(site);
   const pop = operation && stepsOf(operation).find((step) => /^B?[LR]POP$/.test(step.redis?.name ?? ""));
   const list = pop && "place" in pop ? named(design.resources, pop.place.resource) : undefined;
   const { name: command = "", args: [source, timeout] = [], result } = pop?.redis ?? {};

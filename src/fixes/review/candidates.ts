@@ -13,7 +13,7 @@ import { isRefusedByEngine } from "./engine.js";
 import { holdsTooMuch, nameOfOutward, newlyHeld, withCallsOutside } from "./long-transactions.js";
 import { rejectsTooLate, skipsUnnoticed } from "./new-guards.js";
 
-export interface CandidateFix {
+interface CandidateFix {
   readonly proposal: Edited;
   /** It holds a call in a transaction, and so is offered only where nothing else is verified. */
   readonly isLastResort: boolean;

@@ -8,7 +8,7 @@ import { isPeriodic } from "../../analysis/resources.js";
 import { variablesOfStep } from "../../analysis/statements.js";
 import { isLoop } from "../../model/control.js";
 import { type Design, named, type Operation } from "../../model/design.js";
-import { type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";
+import { isOutwardStep, type OutwardStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { namesBoundBy } from "../../read/complete/steps/parameters.js";
 import { literal } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
@@ -18,13 +18,7 @@ import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { transactionsIn } from "../editing/transactions.js";
 import { type OperationChange, originalOf } from "./change.js";
 
-type Outward = StepOf<"call" | "publish">;
-
-function isOutward(step: Step): step is Outward {
-  return step.kind === "call" || step.kind === "publish";
-}
-
-export function nameOfOutward(step: Outward): string {
+export function nameOfOutward(step: OutwardStep): string {
   return step.kind === "call" ? step.external : step.queue;
 }
 
@@ -35,10 +29,10 @@ function wereTogether(change: OperationChange, steps: Steps): boolean {
 }
 
 /** The calls and messages that the edit brings into a transaction. */
-export function newlyHeld(change: OperationChange): Outward[] {
+export function newlyHeld(change: OperationChange): OutwardStep[] {
   return transactionsIn(change.operation.steps)
     .flat()
-    .filter(isOutward)
+    .filter(isOutwardStep)
     .filter((step) => !wereTogether(change, [step]));
 }
 
@@ -66,7 +60,7 @@ export function holdsTooMuch(change: OperationChange): boolean {
   return transactionsIn(operation.steps).some((held) => {
     const callsOnEachPass = (loop: Step): boolean =>
       isLoop(loop) &&
-      held.some((step) => isOutward(step) && contains(loop, step) && !wereTogether(change, [loop, step]));
+      held.some((step) => isOutwardStep(step) && contains(loop, step) && !wereTogether(change, [loop, step]));
     return held.some(callsOnEachPass) || hidesClaim(change, held);
   });
 }
@@ -83,7 +77,7 @@ function parentChecks(design: Design, step: Step): Steps {
 }
 
 /** What nothing waits for, and nobody refuses, can follow the commit. */
-function afterCommit(design: Design, operation: Operation, step: Outward): Steps {
+function afterCommit(design: Design, operation: Operation, step: OutwardStep): Steps {
   const canWait =
     step.kind === "publish" ||
     (step.result === undefined && named(design.externals, step.external)?.effect === "notification");
@@ -94,7 +88,7 @@ function afterCommit(design: Design, operation: Operation, step: Outward): Steps
 }
 
 /** A call that is safe to repeat can come first, unless it needs a value or a check from the transaction. */
-function beforeBegin(design: Design, change: OperationChange, step: Outward): Steps {
+function beforeBegin(design: Design, change: OperationChange, step: OutwardStep): Steps {
   const isRepeatable =
     step.kind === "call" && (step.key !== undefined || named(design.externals, step.external)?.effect === "none");
   const isNeeded = (other: Step, next: Step | undefined): boolean =>

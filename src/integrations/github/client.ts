@@ -46,7 +46,7 @@ const Client = Octokit.plugin(nameSecondaryLimits, throttling, retry, paginateRe
 
 export type GitHub = InstanceType<typeof Client>;
 
-export interface GitHubConnection {
+interface GitHubConnection {
   readonly token?: string;
   readonly apiUrl?: string;
   readonly onWait: (seconds: number) => void;

@@ -5,7 +5,7 @@ import { andOthers, duration, eventName } from "../words.js";
 
 type Delivery = LoggedEvent & { readonly publishedAt: number; readonly consumedAt: number };
 
-export interface Overtaking {
+interface Overtaking {
   /** Published first, and consumed after `early` was applied. */
   readonly late: Delivery;
   readonly early: Delivery;

@@ -3,7 +3,7 @@ import type { Expr } from "../sql.js";
 import { type RedisCommand, specOf } from "./commands.js";
 
 /** Which argument of a command is what, by its usage. */
-export interface ArgumentRoles {
+interface ArgumentRoles {
   /** For each argument: its name in the usage, or its own word where it is an option. */
   readonly names: readonly string[];
   /** How the arguments miss the usage, if they do. */

@@ -14,7 +14,7 @@ export interface RedisCommand {
   readonly isSingle?: true;
 }
 
-export interface RedisCommandSpec {
+interface RedisCommandSpec {
   /** What its keys must hold. Absent where any type will do. */
   readonly type?: RedisType;
   /** Its arguments, as in Redis's manual. `(a b)...` repeats. */

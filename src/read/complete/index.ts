@@ -24,7 +24,7 @@ import { bindOperation, resolveOperation } from "./steps/operations.js";
 import { foreignSpellings } from "./steps/spellings.js";
 
 /** Where a design's facts came from. */
-export interface Origin {
+interface Origin {
   readonly file: string;
   readonly included: readonly string[];
   /** The text that is written in the format itself, where a wrong name is an error. */

@@ -1,5 +1,6 @@
 import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, normalize, relative, resolve, sep } from "node:path";
+import { ifPossible } from "../problems.js";
 
 /** More links in a row than a system follows. */
 const MOST_LINKS = 64;
@@ -20,25 +21,17 @@ export function isInside(folder: string, path: string): boolean {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
 export function isLink(path: string): boolean {
-  return attempt(() => readlinkSync(path)) !== undefined;
+  return ifPossible(() => readlinkSync(path)) !== undefined;
 }
 
 /** Never normalises: after a link, `..` is the folder above its target. */
 function follow(path: string, budget: { links: number }): string {
-  const real = attempt(() => realpathSync.native(path));
+  const real = ifPossible(() => realpathSync.native(path));
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = follow(dirname(path), budget);
   const here = join(folder, basename(path));
-  const target = budget.links > 0 ? attempt(() => readlinkSync(here)) : undefined;
+  const target = budget.links > 0 ? ifPossible(() => readlinkSync(here)) : undefined;
   if (target === undefined) return here;
   budget.links--;
   return follow(isAbsolute(target) ? target : `${folder}${sep}${target}`, budget);
@@ -51,7 +44,7 @@ export function realPathOf(path: string): string {
 
 /** Undefined for a path that cannot be reached, whatever the cause. */
 export function statOf(path: string): Stats | undefined {
-  return attempt(() => statSync(path));
+  return ifPossible(() => statSync(path));
 }
 
 /** A folder and those above it, up to the root of its repository, or of the disk where it is in none. */

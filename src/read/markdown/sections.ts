@@ -24,7 +24,7 @@ const WRAPPER = /^\s*(?:<\/?(?:details|div|center|p|section)(?: [^<>]*)?>\s*)+$/
 /** From here on, Markdown takes a line for indented code. */
 const CODE_INDENT = /^(?: {4}| {0,3}\t)/;
 
-export interface MarkdownSection {
+interface MarkdownSection {
   /** A part of a long table starts with the table's header again. */
   readonly text: Passage;
   /** It was cut from the section before inside a list or a table. */

@@ -10,7 +10,7 @@ import { withItemFields } from "../steps/control.js";
 
 /** The arguments of a command: words, quoted text, and `{names}` inside either. */
 
-export interface Word {
+interface Word {
   readonly arg: Expr;
   readonly start: number;
 }

@@ -1,5 +1,6 @@
 import { Composer, type CST, type ErrorCode, Lexer, Parser, type YAMLError } from "yaml";
 import { InputError, type Problem } from "../../model/source.js";
+import { uncapitalised } from "../../model/wording.js";
 import { LIMITS } from "../limits.js";
 import { blankControls } from "../normalise.js";
 import { unwrapped } from "../outer-fence.js";
@@ -10,7 +11,7 @@ import { isBlank, type Node } from "./node.js";
 import type { PlacedText } from "./placed-text.js";
 import { TreeBuilder, tooDeepError, tooManyError } from "./tree.js";
 
-export interface ParsedYaml {
+interface ParsedYaml {
   /** Empty after a syntax error. */
   readonly documents: readonly Node[];
   readonly problems: readonly Problem[];
@@ -45,7 +46,7 @@ function syntaxProblems(errors: readonly YAMLError[], passage: PlacedText): Prob
   const language = passage.text.trimStart().startsWith("{") ? "JSON" : "YAML";
   const problems = errors.map(({ pos, code, message }) => ({
     span: passage.spanAt(Math.min(pos[0], last), Math.min(pos[1], last + 1)),
-    message: `this is not valid ${language}: ${blankControls(message).replace(/^./, (first) => first.toLowerCase())}`,
+    message: `this is not valid ${language}: ${uncapitalised(blankControls(message))}`,
     mend: MENDS[code] ?? INDENT_IT,
   }));
   problems.sort((a, b) => a.span.start - b.span.start);

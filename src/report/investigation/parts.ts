@@ -22,7 +22,7 @@ export type ReportBlock =
       readonly details: readonly (readonly [string, string])[];
     };
 
-export interface ReportPart {
+interface ReportPart {
   readonly title: string;
   readonly blocks: readonly ReportBlock[];
 }

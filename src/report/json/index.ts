@@ -112,7 +112,7 @@ function jsonReportOf({ reports, failures }: AuditRun): JsonReport {
 }
 
 /** A scan has those fields of a design's report that mean something for code, and its map. */
-export function scanReportOf(report: Audited): object {
+function scanReportOf(report: Audited): object {
   const whole = designReportOf(report);
   const withEvidence = (kind: "findings" | "accepted"): object[] =>
     report[kind].map((finding, at) => ({ ...whole[kind][at], evidence: evidenceOf(finding) }));

@@ -1,5 +1,6 @@
 /** A finding or a question in full, for `explain`. */
 import { CATALOGUE } from "../../checks/rules.js";
+import { topicOf } from "../../model/ids.js";
 import type { Finding, Report } from "../../model/report.js";
 import { ruleSummaryLines } from "../guide.js";
 import { askedOf, stakesOf } from "../questions.js";
@@ -34,7 +35,7 @@ function itemBlocks(report: Report, isWanted: (id: string) => boolean, style: St
 export function openedLines(wanted: string, reports: readonly Report[], style: Style): string[] {
   const ids = reports.flatMap(idsIn);
   const chosen = new Set(ids.includes(wanted) ? [wanted] : ids.filter((id) => id.startsWith(wanted.replace(/…$/, ""))));
-  const rules = CATALOGUE.filter((rule) => [...chosen].some((id) => id.startsWith(`${rule.id}:`)));
+  const rules = CATALOGUE.filter((rule) => [...chosen].some((id) => topicOf(id) === rule.id));
   return paragraphs([
     ...reports.flatMap((report) => itemBlocks(report, (id) => chosen.has(id), style)),
     ...rules.map((rule) => part(rule.id, [ruleSummaryLines(rule, style)], style)),

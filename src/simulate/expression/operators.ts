@@ -4,11 +4,8 @@ import { compareValues, isTrue, numberOf, tidy } from "./values.js";
 
 type Operator = (left: Value, right: Value) => Value;
 
-/** For each operator that puts values in order, the one that says the same with the sides swapped. */
-export const MIRRORED = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
-
-export function isOrderingOperator(op: string): op is keyof typeof MIRRORED {
-  return Object.hasOwn(MIRRORED, op);
+export function isOrderingOperator(op: string): op is "<" | "<=" | ">" | ">=" {
+  return op === "<" || op === "<=" || op === ">" || op === ">=";
 }
 
 export function isArithmeticOperator(op: string): boolean {

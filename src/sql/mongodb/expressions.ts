@@ -1,6 +1,6 @@
 /** SQL's conditions and values in MongoDB's query language, with SQL's meaning for NULL. */
 
-import { type BinaryOperator, type ComparisonOperator, type Expr, OPPOSITES } from "../../model/sql.js";
+import { type BinaryOperator, type ComparisonOperator, type Expr, MIRRORED, OPPOSITES } from "../../model/sql.js";
 import { binary } from "../build.js";
 import { isGiven } from "../known-values.js";
 import { conjuncts, withoutCasts } from "../walk.js";
@@ -24,14 +24,6 @@ export const COMPARISONS: Readonly<Record<ComparisonOperator, string>> = {
   "<=": "$lte",
   ">": "$gt",
   ">=": "$gte",
-};
-export const MIRRORED: Readonly<Record<ComparisonOperator, ComparisonOperator>> = {
-  "=": "=",
-  "<>": "<>",
-  "<": ">",
-  "<=": ">=",
-  ">": "<",
-  ">=": "<=",
 };
 const OPERATORS: Readonly<Partial<Record<BinaryOperator, string>>> = {
   "+": "$add",

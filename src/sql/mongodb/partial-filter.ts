@@ -5,18 +5,10 @@
 import { groupBy } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import type { Column, ValueKind } from "../../model/entity.js";
-import type { Expr, Value } from "../../model/sql.js";
+import { type Expr, MIRRORED, type Value } from "../../model/sql.js";
 import { binary } from "../build.js";
 import { conjuncts, withoutCasts } from "../walk.js";
-import {
-  COMPARISONS,
-  fieldName,
-  isComparison,
-  MIRRORED,
-  type MongoDocument,
-  plain,
-  Untranslatable,
-} from "./expressions.js";
+import { COMPARISONS, fieldName, isComparison, type MongoDocument, plain, Untranslatable } from "./expressions.js";
 
 /** For `$in` and `$type`, any of the values will do. The other operators have one. */
 interface FieldTest {

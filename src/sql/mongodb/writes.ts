@@ -6,7 +6,7 @@ import { column, literal } from "../build.js";
 import { isGiven, withProposed } from "../known-values.js";
 import { computed, fieldName, filterOf, type Givens, holds, type MongoDocument } from "./expressions.js";
 
-export type Changes = MongoDocument | readonly MongoDocument[];
+type Changes = MongoDocument | readonly MongoDocument[];
 
 function fields(set: readonly Assignment[], value: (assignment: Assignment) => unknown): MongoDocument {
   return Object.fromEntries(set.map((each) => [fieldName(each.column), value(each)]));

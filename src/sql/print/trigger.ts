@@ -3,7 +3,7 @@ import { type RowTrigger, rowField, type TriggerBody, type TriggerStep } from ".
 import { printExpr, printLiteral, printName, printStatement } from "./index.js";
 
 /** How the parts of a trigger are written. */
-export interface TriggerStyle {
+interface TriggerStyle {
   readonly dialect: Dialect;
   /** The trigger's own name, that of its function, and its table. */
   readonly names: { readonly trigger: string; readonly routine: string; readonly table: string };

@@ -1,8 +1,8 @@
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Select, Statement } from "../../model/sql.js";
-import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { expressionsOfStep, isOutwardStep, type Step, statementOf } from "../../model/steps.js";
 import { printExpr } from "../print/index.js";
-import { leadingTable, pinnedValue, pinsPrimaryKey, secondaryLookup, sentBy } from "../stores.js";
+import { givenValueOf, leadingTable, pinsPrimaryKey, secondaryLookup, sentBy } from "../stores.js";
 import { itemsOf, rowUpdateOf, statementsIn, variablesIn } from "../walk.js";
 import { noLocks, refusedControl, relationalParts } from "./documents.js";
 import { type EngineLimits, type EngineRefusal, isWhole, type Position, type RefusalTest } from "./refusal.js";
@@ -73,7 +73,7 @@ function itemOf(statement: Statement, { entityOf }: Position): string | undefine
   const givenFor = (name: string): Expr | undefined =>
     statement.kind === "insert"
       ? statement.values[0]?.[statement.columns.indexOf(name)]
-      : pinnedValue(statement.where, name);
+      : givenValueOf(statement.where, name);
   const values = entity ? primaryKeyOf(entity).map(givenFor) : [];
   const texts = values.flatMap((value) => (value && value.kind !== "call" ? printExpr(value) : []));
   return texts.length > 0 && texts.length === values.length ? `${entity?.name} ${texts}` : undefined;
@@ -90,7 +90,7 @@ function refusedInTransaction(step: Step, position: Position): EngineRefusal | u
   const { transaction, entityOf } = position;
   const before = transaction.slice(0, transaction.indexOf(step));
   const writes = (each: Step): boolean => sentBy(each).some(({ kind }) => kind !== "select");
-  if (step.kind === "call" || step.kind === "publish") {
+  if (isOutwardStep(step)) {
     const testsRows = (each: Step): boolean => expressionsOfStep(each).flatMap(variablesIn).includes("rows");
     if (!before.some((each, at) => testsRows(each) && before.slice(0, at).some(writes))) return undefined;
     const remedy = "Claim the item with a conditional write first, and undo that where the rest fails";

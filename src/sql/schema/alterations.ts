@@ -124,7 +124,7 @@ export function renameColumn(old: string, name: string): Alteration {
 }
 
 /** MySQL's indexes, foreign keys and checks each have their own names, and a statement says which it means. */
-export type Sort = "any" | "index" | "foreign key";
+type Sort = "any" | "index" | "foreign key";
 
 function isOfSort(constraint: DeclaredConstraint, sort: Sort): boolean {
   if ("message" in constraint) return constraint.sort !== "trigger";

@@ -3,7 +3,7 @@ import type { Assignment, Expr, Statement } from "../../model/sql.js";
 import { binary } from "../../sql/build.js";
 import { isGiven, rowsOf, withProposed } from "../../sql/known-values.js";
 import { printExpr } from "../../sql/print/index.js";
-import { pinnedValue, pinsPrimaryKey } from "../../sql/stores.js";
+import { givenValueOf, pinsPrimaryKey } from "../../sql/stores.js";
 import { andAll, conjuncts, equalitiesOf } from "../../sql/walk.js";
 import { inWords } from "./in-words.js";
 import type { Native } from "./native.js";
@@ -94,7 +94,7 @@ function requestOf(statement: Statement, entity: Entity, isInTransaction: boolea
   }
   const isKey = (part: Expr): boolean =>
     equalitiesOf(part).some(
-      ({ column, value }) => key.includes(column.name) && value === pinnedValue(statement.where, column.name),
+      ({ column, value }) => key.includes(column.name) && value === givenValueOf(statement.where, column.name),
     );
   const rest = andAll(conjuncts(statement.where).filter((part) => !isKey(part)));
   const condition = rest && conditionExpression(rest);
@@ -106,7 +106,7 @@ function requestOf(statement: Statement, entity: Entity, isInTransaction: boolea
       ConditionExpression: present,
     });
   if (!statement.consistent) return undefined;
-  const read = key[0] && pinnedValue(statement.where, key[0]) ? "Query" : "Scan";
+  const read = key[0] && givenValueOf(statement.where, key[0]) ? "Query" : "Scan";
   return request(pinsPrimaryKey(statement.where, entity) ? "GetItem" : read, entity, { ConsistentRead: "true" });
 }
 

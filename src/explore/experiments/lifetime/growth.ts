@@ -61,18 +61,18 @@ function newKeyFillersOf(behaviour: Behaviour, name: string): Operation[] {
   );
 }
 
+/** The ways in which one more request can go on from a trail. */
+type Send = (sequence: Sequence, trail: Trail, operation: Operation, params: Row) => readonly Trail[];
+
 /** Rounds of the witness's request with new keys. Of the runs that `send` gives, the first that adds an entry counts. */
-function grown(
-  behaviour: Behaviour,
-  sequence: Sequence,
-  witness: Witness,
-  name: string,
-  send: (trail: Trail, params: Row) => readonly Trail[],
-): Churn | undefined {
+function grown(behaviour: Behaviour, witness: Witness, name: string, send: Send): Churn | undefined {
+  const users = usersOfResources(behaviour.lab.design, [name]);
+  const sequence = Sequence.from(behaviour, emptied(witness.layers, [name]), users);
+  if (!sequence) return undefined;
   let trail = sequence.start;
   for (let round = 0; round < ROUNDS; round++) {
     const size = cellsOf(trail.world, name).length;
-    const runs = send(trail, withNewKey(behaviour, witness, name, round));
+    const runs = send(sequence, trail, witness.operation, withNewKey(behaviour, witness, name, round));
     trail = runs.find(({ world }) => cellsOf(world, name).length > size) ?? trail;
   }
   trail = sequence.nextPeriod(trail, ({ removes }) => removes.has(name));
@@ -83,36 +83,23 @@ function grown(
   return write && !isCleared ? { trial: sequence.trial, trail, write } : undefined;
 }
 
-/** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
-export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
-  for (const witness of actingWitnesses(behaviour, newKeyFillersOf(behaviour, name))) {
-    const sequence = Sequence.from(
-      behaviour,
-      emptied(witness.layers, [name]),
-      usersOfResources(behaviour.lab.design, [name]),
-    );
-    if (!sequence) continue;
-    const growth = grown(behaviour, sequence, witness, name, (trail, params) => [
-      sequence.run(trail, witness.operation, params),
-    ]);
+function firstGrowth(behaviour: Behaviour, fillers: Operation[], name: string, send: Send): Churn | undefined {
+  for (const witness of actingWitnesses(behaviour, fillers)) {
+    const growth = grown(behaviour, witness, name, send);
     if (growth) return growth;
   }
   return undefined;
+}
+
+/** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
+export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
+  const running: Send = (sequence, ...request) => [sequence.run(...request)];
+  return firstGrowth(behaviour, newKeyFillersOf(behaviour, name), name, running);
 }
 
 /** The same through requests that remove their own entry again, unless a step between the two fails. */
 export function growthOnFailureOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
   const { design, machine } = behaviour.lab;
   const tidy = newKeyFillersOf(behaviour, name).filter((operation) => footprintOf(operation, design).removes.has(name));
-  for (const witness of actingWitnesses(behaviour, tidy)) {
-    const sequence = Sequence.from(
-      behaviour,
-      emptied(witness.layers, [name]),
-      usersOfResources(behaviour.lab.design, [name]),
-    );
-    const failing = (trail: Trail, params: Row): Trail[] => failuresOf(machine, trail, witness.operation, params);
-    const growth = sequence && grown(behaviour, sequence, witness, name, failing);
-    if (growth) return growth;
-  }
-  return undefined;
+  return firstGrowth(behaviour, tidy, name, (_, ...request) => failuresOf(machine, ...request));
 }

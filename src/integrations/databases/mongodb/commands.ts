@@ -15,7 +15,7 @@ import { statementsIn } from "../../../sql/walk.js";
 import type { Reply } from "../live.js";
 import type { Layout } from "../scratch/layout.js";
 
-export interface MongoContext {
+interface MongoContext {
   readonly db: Db;
   readonly layout: Layout;
   readonly options: { readonly session?: ClientSession; readonly comment?: string };

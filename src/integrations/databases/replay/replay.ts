@@ -25,7 +25,7 @@ export interface ReplayedRace {
   readonly passed: boolean;
 }
 
-export interface Skipped {
+interface Skipped {
   readonly reason: string;
 }
 

@@ -3,6 +3,7 @@ import type { Expr, Isolation, Select, Statement } from "../../../model/sql.js";
 import {
   allSteps,
   blocksOf,
+  isOutwardStep,
   mapBlocks,
   replaceSteps,
   type Step,
@@ -21,8 +22,7 @@ const TRANSACTION =
   /\b(?:(?:single|one|same|db|database|sql|an?|no|any|write|own|separate|serializable)\s+transactions?\b(?! (?:id|row|record|log|history|fee))|transactional\b(?! e-?mail| outbox)|in transaction|^transaction\b|unit of work)|事务|트랜잭션|トランザクション|транзакци/i;
 
 const usesDatabase = (step: Step): boolean => allSteps([step]).some(statementOf);
-const leavesDatabase = (step: Step): boolean =>
-  allSteps([step]).some(({ kind }) => kind === "call" || kind === "publish");
+const leavesDatabase = (step: Step): boolean => allSteps([step]).some(isOutwardStep);
 const locks = (step: Step): boolean => step.kind === "sql" && step.statement.kind === "select" && !!step.statement.lock;
 
 const writesIn = (steps: Steps): Exclude<Statement, Select>[] =>

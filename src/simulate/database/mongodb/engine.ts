@@ -1,5 +1,5 @@
 import type { Statement } from "../../../model/sql.js";
-import { keylessTarget, pinnedValue } from "../../../sql/stores.js";
+import { givenValueOf, keylessTarget } from "../../../sql/stores.js";
 import type { Engine, Plan } from "../engine.js";
 import { blockers } from "../postgres/locks.js";
 import type { Table } from "../table.js";
@@ -15,7 +15,7 @@ function writesMany(statement: Statement, table: Table | undefined): boolean {
   if (statement.kind === "select" || statement.returning.length > 0) return false;
   if (statement.kind === "insert") return statement.values.length > 1;
   const namesOne = table?.indexes.some(
-    ({ unique, holds, columns }) => unique && !holds && columns.every((name) => pinnedValue(statement.where, name)),
+    ({ unique, holds, columns }) => unique && !holds && columns.every((name) => givenValueOf(statement.where, name)),
   );
   return !statement.limit && !namesOne;
 }

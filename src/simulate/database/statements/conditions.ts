@@ -1,7 +1,7 @@
 import { membersOf } from "../../../model/lists.js";
-import type { ComparisonOperator, Expr, Value } from "../../../model/sql.js";
+import { type ComparisonOperator, type Expr, MIRRORED, type Value } from "../../../model/sql.js";
 import { boundsOf, type Evaluate, mayHoldList } from "../../expression/compile.js";
-import { isOrderingOperator, MIRRORED } from "../../expression/operators.js";
+import { isOrderingOperator } from "../../expression/operators.js";
 import { meetWithoutCase } from "../../expression/typing.js";
 import { folded } from "../../expression/values.js";
 import type { Frame } from "./frame.js";

@@ -13,7 +13,7 @@ import { isFlow } from "./values.js";
 const HEADING = "Design decisions";
 
 /** As far as a path leads in one root: to `node`, with the keys in `rest` still missing. */
-export interface PathEnd {
+interface PathEnd {
   readonly page: ParsedDesignFile;
   readonly node: Node;
   readonly pair?: Pair;

@@ -60,6 +60,7 @@ describe("statements apply in order, across files", () => {
       ["c: foreign key (p) references p (id)"],
     ],
     ["mysql", [P, "RENAME TABLE c TO d; ALTER TABLE d DROP FOREIGN KEY d_ibfk_1;"], []],
+    ["mysql", [P, "ALTER TABLE c DROP FOREIGN KEY c_ibfk_1;", "DROP INDEX p ON c;"], []],
     ["mysql", [P.replace(/;$/, " ENGINE=MyISAM;")], []],
     ["mysql", ["CREATE TABLE p (id int PRIMARY KEY); CREATE TABLE c (p int REFERENCES p (id));"], []],
     [

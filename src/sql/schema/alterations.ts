@@ -56,6 +56,7 @@ export function amend(original: SchemaTable, amendment: Amendment, dialect: Dial
     references: [...table.references, ...references.filter(isNew(table.references))],
     exclusions: [...(table.exclusions ?? []), ...exclusions],
     opaque: [...(table.opaque ?? []), ...opaque],
+    hadReferences: original.hadReferences || original.references.length > 0,
   };
   return withNames(amended, dialect);
 }
@@ -143,8 +144,7 @@ export function changeConstraint(
     const isIndex = (each: DeclaredConstraint): boolean =>
       "columns" in each && "kind" in each && (dialect === "postgres" ? !!each.standalone : each.kind === "index");
     const found = named.filter((each) => sort !== "any" || !isIndex(each));
-    // MySQL makes an index for a foreign key that has none, under the key's name or its column's.
-    const isImplied = dialect === "mysql" && sort === "index" && table.references.length > 0;
+    const isImplied = dialect === "mysql" && sort === "index" && (table.hadReferences || table.references.length > 0);
     if (found.length === 0 && !ifExists && !isImplied)
       unknown(`${sort === "any" ? "constraint" : sort} ${name}`, table);
     return mapConstraints(table, (each) => (found.includes(each) ? change(each) : each));

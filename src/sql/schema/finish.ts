@@ -158,7 +158,8 @@ function referencesOf(table: SchemaTable, catalog: SchemaCatalog, warnings: Note
 }
 
 export function finishTable(declared: SchemaTable, schema: string | undefined, catalog: SchemaCatalog): Finished {
-  const { opaque = [], attached = [], caseless: _, exclusions = [], ...table } = withTypes(declared, catalog);
+  const { opaque = [], attached = [], exclusions = [], ...rest } = withTypes(declared, catalog);
+  const { caseless: _, hadReferences: __, ...table } = rest;
   const name = nameAmong(catalog, schema, table.name);
   const hooks = attached.flatMap((each) => triggerOf(each, catalog));
   const triggers = hooks.filter((each) => "body" in each);

@@ -79,6 +79,8 @@ export interface SchemaTable extends Entity {
   readonly attached?: readonly DeclaredTrigger[];
   /** What its collation makes of text columns that are added with none of their own. */
   readonly caseless?: boolean;
+  /** MySQL makes an index for a foreign key that has none, and keeps it when the key is dropped. */
+  readonly hadReferences?: boolean;
 }
 
 export interface TableInProgress {

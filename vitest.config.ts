@@ -7,7 +7,7 @@ const ALL = "test/**/*.test.ts";
 
 /** The long tier loads only the files that have a part in it. */
 const longTier = () => ({
-  include: globSync(ALL).filter((file) => readFileSync(file, "utf8").includes('/tiers.js"')),
+  include: globSync(ALL).filter((file) => /\/(?:tiers|live-servers)\.js"/.test(readFileSync(file, "utf8"))),
   testNamePattern: /\[long\]/,
 });
 

@@ -1,8 +1,8 @@
-import { describe, it } from "vitest";
 import { REACH } from "../src/integrations/databases/hosts.js";
 import type { Host } from "../src/integrations/databases/live.js";
 import { SqliteHost } from "../src/integrations/databases/sqlite/host.js";
 import type { Dialect } from "../src/model/sql.js";
+import { describeWith } from "./tiers.js";
 
 const VARIABLES = {
   postgres: "LOGIC_AUDIT_TEST_POSTGRES",
@@ -24,7 +24,6 @@ export function describeLive(
 ) {
   for (const dialect of dialects) {
     const url = process.env[VARIABLES[dialect]];
-    if (!url) process.stderr.write(`Live tests skipped: ${title} (${VARIABLES[dialect]} is not set)\n`);
-    describe(`${title}, on a live ${dialect}`, () => (url ? define(dialect, url) : it.skip("needs a server")));
+    describeWith(url, `${title}, on a live ${dialect}`, () => define(dialect, url));
   }
 }

@@ -8,6 +8,14 @@ function long(define) {
 
 export const longTest = (...definition) => long(() => test(...definition));
 
+/** Tests that need a server. They are long, and are skipped with a note while `needed` is missing. */
+export function describeWith(needed, title, define) {
+  long(() => {
+    if (!needed) process.stderr.write(`Skipped for want of a server, which .ci/run starts: ${title}\n`);
+    describe(title, () => (needed ? define() : test.skip("cannot run here")));
+  });
+}
+
 /** As `kind.each(items)`, for `test`, `it` or `describe`. Every nth item is quick, or those that `sample` picks. */
 export function sampledEach(kind, items, sample) {
   const isQuick = typeof sample === "number" ? (_, at) => at % sample === 0 : sample;

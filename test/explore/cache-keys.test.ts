@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { isSerious, reportOn } from "../checks/auditing.js";
+import { sampledEach } from "../tiers.js";
 
 const OWNERS = "CREATE TABLE owners (id int PRIMARY KEY);";
 const CREATE = { "POST /kennels": "INSERT INTO kennels (owner_id, sign) VALUES (:owner, :sign)" };
@@ -30,7 +31,7 @@ function kennels({ columns, key = "id", others = {} }, removed) {
 
 const seriousIn = async (design) => (await reportOn(design)).findings.filter(isSerious).map(({ id }) => id);
 
-describe.each([
+const TABLES = [
   ["a plain column", { columns: "id int PRIMARY KEY, owner_id int NOT NULL" }],
   ["a reference", { columns: "id int PRIMARY KEY, owner_id int NOT NULL REFERENCES owners (id)" }],
   [
@@ -49,7 +50,13 @@ describe.each([
       others: CREATE,
     },
   ],
-])("where %s is not the cache's key", (_, table) => {
+];
+
+sampledEach(
+  describe,
+  TABLES,
+  3,
+)("where %s is not the cache's key", (_, table) => {
   const [right, wrong] = table.key === "owner_id" ? ["owner_id", "id"] : ["id", "owner_id"];
 
   test("removing the entry under it leaves the cache wrong", async () => {

@@ -44,7 +44,7 @@ function pathsWithoutShortcuts(design) {
   return paths;
 }
 
-testRuns("tracing only what can meet a limit loses no path", { quick: 8, all: 60 }, async (runs) => {
+testRuns("tracing only what can meet a limit loses no path", { quick: 3, all: 60 }, async (runs) => {
   const property = fc.asyncProperty(steps, steps, steps, invariants, async (first, second, third, rules) => {
     const operations = { make: MAKE, first, second, third };
     const design = await designOf({ schema: SCHEMA, operations, invariants: rules });

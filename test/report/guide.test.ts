@@ -5,8 +5,13 @@ import { isAtLeast } from "../../src/model/design.js";
 import { readDesign } from "../../src/read/index.js";
 import { exampleOf, manualPage, ruleLines } from "../../src/report/guide.js";
 import { PLAIN } from "../../src/report/text/style.js";
+import { sampledEach } from "../tiers.js";
 
-describe.each(CATALOGUE)("$id", ({ id, guide }) => {
+sampledEach(
+  describe,
+  CATALOGUE,
+  4,
+)("$id", ({ id, guide }) => {
   const auditExample = async (side) => audit(await readDesign(exampleOf(guide, side), "example.yaml"));
 
   it("is found in its flawed example, with a fix", async () => {

@@ -11,6 +11,7 @@ import { postgresPolicy } from "../../../src/integrations/databases/tls/postgres
 import { openRedis } from "../../../src/integrations/live/redis.js";
 import { folderWith } from "../../logic-audit.js";
 import { onPath } from "../../on-path.js";
+import { describeWith } from "../../tiers.js";
 
 const folder = folderWith({ "home/.postgresql/root.crt": "", "ca.pem": "" });
 const file = (name) => join(folder, name);
@@ -174,7 +175,7 @@ afterAll(async () => {
 });
 
 for (const [dialect, { canRun, isEncrypted, start, cases }] of Object.entries(SERVERS)) {
-  describe.skipIf(!canRun || !onPath("openssl"))(`TLS on a live ${dialect}`, () => {
+  describeWith(canRun && onPath("openssl"), `TLS on a live ${dialect}`, () => {
     const ports = {};
     const ask = async (server, query) => {
       const host = `${server === "tls by name" ? "localhost" : "127.0.0.1"}:${ports[server === "plain" ? "plain" : "tls"]}`;

@@ -1,17 +1,16 @@
 import { createClient } from "@redis/client";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../../../src/integrations/databases/connect.js";
 import { fetchLive } from "../../../src/integrations/live/fetch.js";
 import { evidenceOf } from "../../investigate/evidence.js";
 import { folderWith, logicAudit } from "../../logic-audit.js";
+import { describeWith } from "../../tiers.js";
 
 const { LOGIC_AUDIT_TEST_PRIMARY: PRIMARY, LOGIC_AUDIT_TEST_STANDBY: STANDBY } = process.env;
 const { LOGIC_AUDIT_TEST_REDIS: REDIS, LOGIC_AUDIT_TEST_MYSQL: MYSQL } = process.env;
 const NAME = `live_${process.pid}_${Date.now()}`;
 const TABLE = `${NAME}.customers`;
 const QUERY = `SELECT phone, version, written_at FROM ${TABLE} WHERE id = 7`;
-
-if (!PRIMARY) console.warn("The tests of --live on real servers are skipped. To run them: source .ci/live-sources.sh");
 
 async function connected(url) {
   const connection = await connect(url, 30_000);
@@ -66,7 +65,7 @@ const DIVERGED = {
   inconsistencies: [{ valueA: "555-0102", valueB: "555-0101" }],
 };
 
-describe.skipIf(!PRIMARY || !STANDBY || !REDIS)("--live on real servers", () => {
+describeWith(PRIMARY && STANDBY && REDIS, "--live on real servers", () => {
   it("finds a stale key in Redis", async () => {
     const [primary, redis] = [await withCustomer(PRIMARY), await redisClient()];
     await redis.set(NAME, "555-0101");
@@ -122,7 +121,7 @@ for (const [engine, url, sleep] of [
   ["PostgreSQL", PRIMARY, "SELECT pg_sleep(20)"],
   ["MySQL", MYSQL, "SELECT 1 FROM (SELECT 1) one WHERE sleep(20) = 0"],
 ]) {
-  describe.skipIf(!url)(`a ${engine} source`, () => {
+  describeWith(url, `a ${engine} source`, () => {
     it("gives values, versions and times", async () => {
       await withCustomer(url);
       const queries = [
@@ -175,9 +174,11 @@ for (const [engine, url, sleep] of [
   });
 }
 
-it.skipIf(!PRIMARY || !MYSQL)("reaches MySQL through the driver in the built command", async () => {
-  await withCustomer(PRIMARY);
-  await withCustomer(MYSQL);
-  await (await connected(PRIMARY)).query(`UPDATE ${TABLE} SET phone = '555-0102', version = 6`);
-  expect(investigateLive("replica", MYSQL, QUERY)).toMatchObject(DIVERGED);
+describeWith(PRIMARY && MYSQL, "the built command", () => {
+  it("reaches MySQL through its driver", async () => {
+    await withCustomer(PRIMARY);
+    await withCustomer(MYSQL);
+    await (await connected(PRIMARY)).query(`UPDATE ${TABLE} SET phone = '555-0102', version = 6`);
+    expect(investigateLive("replica", MYSQL, QUERY)).toMatchObject(DIVERGED);
+  });
 });

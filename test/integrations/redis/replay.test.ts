@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { audit } from "../../../src/audit/audit.js";
 import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
 import { folderWith } from "../../../src/integrations/databases/programs.js";
@@ -9,10 +9,11 @@ import { RedisServer } from "../../../src/integrations/redis/server.js";
 import { REDIS_PROGRAM, ThrowawayRedis } from "../../../src/integrations/redis/throwaway.js";
 import { loadDesign } from "../../../src/read/index.js";
 import { Machine } from "../../../src/simulate/machine.js";
+import { describeWith } from "../../tiers.js";
 
 const programs = folderWith([REDIS_PROGRAM]);
 
-describe.skipIf(!programs)("replay on a Redis of its own", () => {
+describeWith(programs, "replay on a Redis of its own", () => {
   let [own, user, server] = [];
   beforeAll(async () => {
     own = new ThrowawayRedis(programs);

@@ -11,11 +11,11 @@ import { Machine } from "../../../src/simulate/machine.js";
 import { passTime } from "../../../src/simulate/outside-events.js";
 import { printRedisStep } from "../../../src/write/redis/command.js";
 import { designOf } from "../../checks/auditing.js";
+import { describeWith } from "../../tiers.js";
 import { programs } from "./programs.js";
 
 const url = process.env.LOGIC_AUDIT_TEST_REDIS;
 const RUNS = Number(process.env.LOGIC_AUDIT_REDIS_RUNS ?? 100);
-if (!url) process.stderr.write("Live tests skipped: the model of Redis (LOGIC_AUDIT_TEST_REDIS is not set)\n");
 
 /** Three connections take turns. In half of the runs every lifetime then ends. */
 async function runOf({ connections, schedule, picks }) {
@@ -27,28 +27,30 @@ async function runOf({ connections, schedule, picks }) {
   return { design: machine.design, trail: schedule.length % 2 ? trail : extend(trail, passTime(machine, trail.world)) };
 }
 
-test.skipIf(!url)("a real Redis answers every command as the model does", { timeout: 3_600_000 }, async () => {
-  const server = new RedisServer(url);
-  const seen = { commands: 0, aborted: 0, committed: 0, errors: 0, expired: 0 };
-  const unsent = new Set(COMMANDS.keys());
-  const agrees = async (program) => {
-    const { design, trail } = await runOf(program);
-    const { answers, strays } = await server.inKeyspace((keyspace) => shadow(design, trail, keyspace));
-    const lines = (textOf) =>
-      [...answers].map(([one, text]) => `${printRedisStep(one.command)} -> ${textOf(one, text)}`);
-    expect(lines((_, text) => text)).toEqual(lines(predictedText));
-    expect(strays).toEqual([]);
-    for (const [{ command, error, answer }] of answers) {
-      unsent.delete(command.name);
-      seen.commands++;
-      if (error) seen.errors++;
-      if (command.name === "EXEC") seen[answer === null ? "aborted" : "committed"]++;
-    }
-    seen.expired += eventsOf(trail).filter(({ kind }) => kind === "expired").length;
-  };
-  await fc.assert(fc.asyncProperty(programs, agrees), { seed: 1, numRuns: RUNS, endOnFailure: true });
+describeWith(url, "a real Redis", () => {
+  test("answers every command as the model does", { timeout: 3_600_000 }, async () => {
+    const server = new RedisServer(url);
+    const seen = { commands: 0, aborted: 0, committed: 0, errors: 0, expired: 0 };
+    const unsent = new Set(COMMANDS.keys());
+    const agrees = async (program) => {
+      const { design, trail } = await runOf(program);
+      const { answers, strays } = await server.inKeyspace((keyspace) => shadow(design, trail, keyspace));
+      const lines = (textOf) =>
+        [...answers].map(([one, text]) => `${printRedisStep(one.command)} -> ${textOf(one, text)}`);
+      expect(lines((_, text) => text)).toEqual(lines(predictedText));
+      expect(strays).toEqual([]);
+      for (const [{ command, error, answer }] of answers) {
+        unsent.delete(command.name);
+        seen.commands++;
+        if (error) seen.errors++;
+        if (command.name === "EXEC") seen[answer === null ? "aborted" : "committed"]++;
+      }
+      seen.expired += eventsOf(trail).filter(({ kind }) => kind === "expired").length;
+    };
+    await fc.assert(fc.asyncProperty(programs, agrees), { seed: 1, numRuns: RUNS, endOnFailure: true });
 
-  expect([...unsent]).toEqual([]);
-  expect(Math.min(...Object.values(seen))).toBeGreaterThan(0);
-  if (process.env.LOGIC_AUDIT_REDIS_RUNS) console.info(seen);
+    expect([...unsent]).toEqual([]);
+    expect(Math.min(...Object.values(seen))).toBeGreaterThan(0);
+    if (process.env.LOGIC_AUDIT_REDIS_RUNS) console.info(seen);
+  });
 });

@@ -8,6 +8,7 @@ import Ajv from "ajv";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
 import { noticesOf } from "./notices.mjs";
+import { CHUNKS, leftOutside, partsOf } from "./parts.mjs";
 
 /** Compiling a schema at start-up costs about six times as much as loading its generated validator. */
 function compileValidator(name) {
@@ -67,25 +68,34 @@ const packagesApart = (files) => ({
 
 // So do the two modules that hold a large SDK, which no audit should have to load.
 const APART = { "integrations/models/api": "model-api", "integrations/mcp/server": "mcp-server" };
-const modulesApart = {
-  name: "modules-apart",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /\/integrations\// }, ({ path }) => {
-      const name = Object.keys(APART).find((each) => path.endsWith(`/${each}.js`));
-      return name && { path: `./${APART[name]}.cjs`, external: true };
-    }),
-};
+function fileApart(path) {
+  const files = { ...DRIVERS, ...DECODERS };
+  const name = Object.hasOwn(files, path)
+    ? files[path]
+    : APART[Object.keys(APART).find((each) => path.endsWith(`/${each}.js`))];
+  return name && `./${name}.cjs`;
+}
+
+// What most runs load.
+const USUAL = [
+  "src/cli/main.ts",
+  "src/cli/commands/audit.ts",
+  "src/cli/commands/explore.ts",
+  "src/read/yaml/index.ts",
+  "src/read/markdown/index.ts",
+  "src/report/text/index.ts",
+];
 
 const builds = await Promise.all([
   build({
-    ...COMMON_JS,
+    ...COMMON,
+    ...CHUNKS,
     entryPoints: ["src/cli/main.ts"],
-    // `launch.ts` calls it.
-    banner: { js: "(function (require, bundleUrl) {" },
-    footer: { js: "})" },
     define: { "import.meta.url": "bundleUrl" },
-    plugins: [modulesApart, packagesApart({ ...DRIVERS, ...DECODERS })],
+    plugins: [leftOutside(fileApart)],
   }),
+  // Node starts a CommonJS file sooner than a module.
+  build({ ...COMMON, format: "cjs", entryPoints: { cli: "src/cli/launch.ts" } }),
   build({
     ...COMMON_JS,
     entryPoints: Object.entries({ ...DRIVERS, ...DECODERS }).map(([name, out]) => ({
@@ -110,8 +120,9 @@ const builds = await Promise.all([
   build({ ...COMMON_JS, entryPoints: Object.entries(APART).map(([name, out]) => ({ in: `src/${name}.ts`, out })) }),
   build({
     ...COMMON,
-    entryPoints: { cli: "src/cli/launch.ts", index: "src/index.ts" },
+    entryPoints: ["src/index.ts"],
     format: "esm",
+    outExtension: { ".js": ".mjs" },
     splitting: true,
     plugins: [packagesApart(DECODERS)],
     // Bundled CommonJS packages still require Node's own modules.
@@ -119,10 +130,10 @@ const builds = await Promise.all([
   }),
 ]);
 chmodSync("dist/cli.js", 0o755);
-
-// Node loads ASCII ten times as fast as other UTF-8. esbuild escapes strings, and leaves only patterns to be done here.
-const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync("dist/main.cjs", readFileSync("dist/main.cjs", "utf8").replace(/[\x80-\uffff]/g, escaped));
+for (const folder of ["dist/parts", "dist/types"]) mkdirSync(folder, { recursive: true });
+for (const [name, text] of partsOf(builds[0], USUAL)) writeFileSync(`dist/parts/${name}.js`, text);
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+writeFileSync("dist/types/package.json", '{ "type": "module" }\n');
 
 // The scan's parser and grammars are WebAssembly, so that installing needs no compiler.
 const grammars = Object.entries(JSON.parse(readFileSync("src/scan/syntax/grammars.json", "utf8")));
@@ -132,12 +143,13 @@ writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf([...builds.map(({ metafi
 
 // Each run adds the functions that it calls to the byte code.
 const samples = [
-  ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md"],
-  ["examples/ticket-sale.yaml", "--format", "json"],
+  ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md", "--fail-on", "never"],
+  ["examples/ticket-sale.yaml", "scripts/samples/library.json", "--format", "json", "--fail-on", "never"],
+  ["explore", "scripts/samples/library.json"],
 ];
 const env = { ...process.env, LOGIC_AUDIT_SAVE_BYTECODE: "1", LOGIC_AUDIT_THREADS: "1" };
 for (const sample of samples)
-  execFileSync(process.execPath, ["dist/cli.js", ...sample, "--fail-on", "never"], {
+  execFileSync(process.execPath, ["dist/cli.js", ...sample], {
     env,
     stdio: ["ignore", "ignore", "inherit"],
   });

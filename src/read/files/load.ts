@@ -38,7 +38,14 @@ export async function readStream(stream: AsyncIterable<Uint8Array>, file: string
 }
 
 /** Throws an InputError for a file that is missing or unreadable. */
-export function readBytes(path: string): Promise<Uint8Array> {
+export async function readBytes(path: string): Promise<Uint8Array> {
+  try {
+    // Loading Node's streams takes longer than reading an ordinary file.
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size > 0 && stats.size <= LIMITS.fileBytes) return readFileSync(path);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
   return readStream(createReadStream(path), path);
 }
 

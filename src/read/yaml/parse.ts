@@ -7,6 +7,7 @@ import { unwrapped } from "../outer-fence.js";
 import { limitError } from "../problems.js";
 import type { Range, Source } from "../source.js";
 import { asYaml } from "./as-typed.js";
+import { parseJson } from "./json.js";
 import { isBlank, type Node } from "./node.js";
 import type { PlacedText } from "./placed-text.js";
 import { TreeBuilder, tooDeepError, tooManyError } from "./tree.js";
@@ -65,11 +66,13 @@ function withoutStackTraces<T>(work: () => T): T {
 }
 
 function parsePassage(passage: PlacedText): ParsedYaml {
+  const builder = new TreeBuilder(passage);
+  const json = parseJson(passage.text);
+  if (json) return { documents: [builder.build(json)], problems: builder.problems };
   // The library's check for duplicate keys is quadratic; the tree builder has its own.
   const composer = new Composer({ schema: "core", uniqueKeys: false, resolveKnownTags: false, merge: false });
   const roots: Node[] = [];
   const errors: YAMLError[][] = [];
-  const builder = new TreeBuilder(passage);
   for (const document of composer.compose(tokensOf(passage))) {
     if (document.errors.length) errors.push(document.errors.slice(0, LIMITS.problems * 10));
     else if (document.contents) roots.push(builder.build(document.contents));

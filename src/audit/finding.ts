@@ -3,7 +3,7 @@ import type { Finding, Fix } from "../model/report.js";
 import { flawId } from "./examine.js";
 
 export function findingOf(flaw: Violation, fixes: readonly Fix[]): Finding {
-  const { rule, severity, confidence, subject, span, message, test, readings = [], story, race } = flaw;
+  const { rule, severity, confidence, subject, span, message, test, readings = [], linesRead, story, race } = flaw;
   const place = { file: span.file, line: span.line };
   return {
     id: flawId(flaw),
@@ -16,6 +16,7 @@ export function findingOf(flaw: Violation, fixes: readonly Fix[]): Finding {
     message,
     ...story,
     readings,
+    linesRead,
     fixes,
     test,
     race,

@@ -73,6 +73,8 @@ export interface Flaw {
   readonly test: string;
   readonly site: Site;
   readonly readings?: readonly string[];
+  /** As in a finding. */
+  readonly linesRead?: readonly string[];
   /** The places that only their names show to be money, where that made it critical. */
   readonly moneyByName?: readonly string[];
   /** A run shows a stated rule broken, a wrong payment or amount, or a check that a race defeats. */

@@ -41,7 +41,7 @@ export interface Story {
   readonly timeline: readonly Moment[];
 }
 
-/** What it takes to run a race again. `raceOf` in explore/race.ts makes one from a trail. */
+/** What it takes to run a race again. `raceOf` in explore/recorded-race.ts makes one from a trail. */
 export interface Race {
   readonly given: Given;
   readonly requests: readonly (Request & { readonly instance?: number })[];
@@ -79,6 +79,8 @@ export interface Finding extends Partial<Story> {
   readonly message: string;
   /** What a suspected finding rests on: "line 14 read as: require remaining > 0". */
   readonly readings: readonly string[];
+  /** Those of them that only show what a line was read as, and hold no doubt. Not part of the JSON report. */
+  readonly linesRead?: readonly string[];
   /** Verified ones first. Never empty. */
   readonly fixes: readonly Fix[];
   /** A test that would prove the fix. */

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, extname } from "node:path";
 import { InputError, type Problem } from "../model/source.js";
 import { uncapitalised } from "../model/wording.js";
 import type { Draft, Include } from "./draft.js";
@@ -60,6 +60,7 @@ export class Gathering {
     if (this.seen.has(realPathOf(path))) return undefined;
     const migrations = this.list(path);
     if (migrations) return this.includeFolder(migrations);
+    if (!extname(path)) return { message: "there is no such folder in the repository", mend: "Check the path." };
     if (!kindOf(path))
       return {
         message: "its kind is not known",

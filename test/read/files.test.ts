@@ -30,6 +30,7 @@ test.each([
   ["link.sql", /outside the repository/],
   ["up/outside.sql", /outside the repository/],
   ["missing.sql", /no such file/],
+  ["db/missing", /no such folder/],
   ["notes.txt", /kind is not known/],
   ["binary.sql", /binary data/],
   ["a.yaml", /makes a loop/],

@@ -35,19 +35,28 @@ function externalClaims({ calls }: Footprint, design: Design): string[] {
   return [...calls].flatMap((name) => familyOf(name, design) ?? []).map((name) => `external ${name}`);
 }
 
+/** Its claims on all that is not a table. */
+export function claimsOutsideTables(footprint: Footprint, design: Design): Claims {
+  const resource = (name: string): string => `resource ${name}`;
+  return {
+    reads: new Set([...footprint.gets].map(resource)),
+    writes: new Set([...resourcesWritten(footprint).map(resource), ...externalClaims(footprint, design)]),
+  };
+}
+
 export function claimsOfFootprint(footprint: Footprint, design: Design): Claims {
   const rows = (table: string): string => `rows ${table}`;
+  const outside = claimsOutsideTables(footprint, design);
   return {
     reads: new Set([
       ...[...footprint.reads.keys(), ...[...footprint.inserts].flatMap((table) => parentsOf(table, design))].map(rows),
       ...columnClaims(footprint.reads),
-      ...[...footprint.gets].map((name) => `resource ${name}`),
+      ...outside.reads,
     ]),
     writes: new Set([
       ...[...footprint.inserts, ...footprint.deletes, ...tablesBelow(footprint.deletes, design)].map(rows),
       ...columnClaims(footprint.updates),
-      ...resourcesWritten(footprint).map((name) => `resource ${name}`),
-      ...externalClaims(footprint, design),
+      ...outside.writes,
     ]),
   };
 }

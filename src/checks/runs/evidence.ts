@@ -31,7 +31,7 @@ export function evidenceOfRun(
   design: Design,
   trail: Trail,
   guesses: readonly string[] = [],
-): { confidence: Confidence; readings: string[] } {
+): { confidence: Confidence; readings: string[]; linesRead: string[] } {
   const { events } = historyOf(trail);
   const operations = unique(events.flatMap(({ by }) => by?.program.operation ?? []));
   const taken = new Set(events.map(({ step }) => step));
@@ -48,16 +48,22 @@ export function evidenceOfRun(
   // A guessed step that stands for no words is one answer to what the text leaves open.
   const shown = (step: Step): string =>
     printStepLine(step, design.database) + (step.prose === undefined ? " (supposed)" : "");
+  const stepLines = [...byLine].map(([line, read]) => `line ${line} read as: ${read.map(shown).join("; ")}`);
+  const resourceLines = resources.flatMap(resourceReadings);
   const readings = [
-    ...[...byLine].map(([line, read]) => `line ${line} read as: ${read.map(shown).join("; ")}`),
+    ...stepLines,
     ...[...unread, ...unreadGuardsIn(design, trail)].map(
       ({ span }) => `line ${span.line} was not read, and may prevent this`,
     ),
     ...refusalsIn(design)
       .filter(({ step }) => step && taken.has(step) && !design.databaseAssumed)
       .map(({ span }) => `line ${span.line} was run as it is meant, though the database refuses it`),
-    ...resources.flatMap(resourceReadings),
+    ...resourceLines,
     ...guesses,
   ];
-  return { confidence: readings.length > 0 ? "suspected" : "confirmed", readings: unique(readings) };
+  return {
+    confidence: readings.length > 0 ? "suspected" : "confirmed",
+    readings: unique(readings),
+    linesRead: [...stepLines, ...resourceLines],
+  };
 }

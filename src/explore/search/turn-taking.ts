@@ -4,8 +4,8 @@
  * looks at a row without a lock, the rival changes that row, and the two meet again.
  */
 
-import { type Claims, claimsOfFootprint, overlaps } from "../../analysis/access/conflicts.js";
-import { footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
+import { type Claims, claimsOfFootprint, claimsOutsideTables, overlaps } from "../../analysis/access/conflicts.js";
+import { footprintOf, footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -140,12 +140,8 @@ class Side {
     const isLoneLook = programs.length === 1 && points[0]?.peeks.size === 0;
     this.sees = union(points.slice(Number(isLoneLook)), ({ reads }) => reads);
     this.inserts = points.flatMap(({ isInsert, data }) => (isInsert ? [...data.does] : []));
-    const claims = programs.map(({ operation }) => lab.conflicts.claimsOf(operation));
-    const outsideOf = (names: Iterable<string>): Set<string> =>
-      new Set([...names].filter((name) => !/^(rows|column) /.test(name)));
-    this.outside = joined(
-      claims.map(({ reads, writes }) => ({ does: outsideOf(writes), minds: outsideOf([...reads, ...writes]) })),
-    );
+    const claims = programs.map(({ operation }) => claimsOutsideTables(footprintOf(operation, lab.design), lab.design));
+    this.outside = joined(claims.map(({ reads, writes }) => ({ does: writes, minds: new Set([...reads, ...writes]) })));
   }
 
   private isWhole(program: Program, rival: Side): boolean {

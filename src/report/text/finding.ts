@@ -74,8 +74,8 @@ export function fixLines(fix: Fix, style: Style, width = WIDTH): string[] {
 }
 
 /** What a suspected finding rests on. Where not all fit, doubts come before the steps that lines were read as. */
-function readingLines({ readings }: Finding, most: number, style: Style, width = WIDTH): string[] {
-  const isStep = (reading: string): number => Number(readings.length > most + 1 && reading.includes(" read as: "));
+function readingLines({ readings, linesRead = [] }: Finding, most: number, style: Style, width = WIDTH): string[] {
+  const isStep = (reading: string): number => Number(readings.length > most + 1 && linesRead.includes(reading));
   return firstOf(
     readings.toSorted((a, b) => isStep(a) - isStep(b)),
     most,

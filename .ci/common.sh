@@ -7,13 +7,18 @@ apt_install() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
 }
 
-# Usage: conda_install PREFIX PACKAGE
-conda_install() {
-  if ! command -v micromamba >/dev/null; then
-    echo "$2 is missing, and so is micromamba, which would fetch it. Install one of them." >&2
-    return 1
+# Usage: conda_home PROGRAM PACKAGE...
+# Prints a folder that has bin/PROGRAM. The packages are installed into the user's cache, once.
+conda_home() {
+  local home="${XDG_CACHE_HOME:-$HOME/.cache}/logic-audit/$1"
+  if [ ! -x "$home/bin/$1" ]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "$1 is missing, and so is micromamba, which would fetch it. Install one of them." >&2
+      return 1
+    fi
+    micromamba create -q -y -p "$home" -c conda-forge "${@:2}" >&2 || return
   fi
-  micromamba create -q -y -p "$1" -c conda-forge "$2"
+  echo "$home"
 }
 
 need_postgres() {

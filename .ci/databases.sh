@@ -1,7 +1,7 @@
 # Source this file from bash. It starts a PostgreSQL, a MySQL 8 and a MongoDB replica set of one for the live tests, on
 # loopback and in a temporary folder, exports their addresses and the path of sqlite3, and stops them when the shell
 # exits. It installs whichever is missing. DATABASES names those that are wanted, as in DATABASES="sqlite mongodb".
-# MYSQL_HOME_DIR and MONGODB_HOME_DIR name installations to use (default: /opt/mysql and /opt/mongodb).
+# MYSQL_HOME_DIR and MONGODB_HOME_DIR name installations to use in place of conda-forge's.
 
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -49,11 +49,10 @@ databases_start_postgres() {
 }
 
 databases_start_mysql() {
-  local home="${MYSQL_HOME_DIR:-/opt/mysql}" data="$databases_dir/mysql" port
-  if [ ! -x "$home/bin/mysqld" ]; then
-    home="$databases_dir/mysql-server"
-    conda_install "$home" 'mysql-server=8'
-  fi
+  local home data="$databases_dir/mysql" port
+  home=${MYSQL_HOME_DIR:-$(conda_home mysqld 'mysql-server=8' 'mysql-client=8')}
+  # The tests of TLS start servers of their own, and those of migrations read what mysqldump writes.
+  export MYSQL_HOME_DIR=$home
   local server=("$home/bin/mysqld" --no-defaults --user="$(id -un)" --datadir="$data" --innodb-redo-log-capacity=16M)
   port=$(free_port)
   "${server[@]}" --initialize-insecure >"$data.log" 2>&1 || { cat "$data.log" >&2; return 1; }
@@ -65,11 +64,8 @@ databases_start_mysql() {
 }
 
 databases_start_mongodb() {
-  local home="${MONGODB_HOME_DIR:-/opt/mongodb}" data="$databases_dir/mongodb" port
-  if [ ! -x "$home/bin/mongod" ]; then
-    home="$databases_dir/mongodb-server"
-    conda_install "$home" 'mongodb=8'
-  fi
+  local home data="$databases_dir/mongodb" port
+  home=${MONGODB_HOME_DIR:-$(conda_home mongod 'mongodb=8')}
   mkdir "$data" "$data-bin"
   port=$(free_port)
   "$home/bin/mongod" --dbpath "$data" --bind_ip 127.0.0.1 --port "$port" --nounixsocket --replSet test \

@@ -86,7 +86,7 @@ function makeCertificates() {
   make("localhost", "-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "subjectAltName=DNS:localhost");
 }
 
-const MYSQLD = join(process.env.MYSQL_HOME_DIR ?? "/opt/mysql", "bin/mysqld");
+const MYSQLD = process.env.MYSQL_HOME_DIR && join(process.env.MYSQL_HOME_DIR, "bin/mysqld");
 const children = [];
 const SERVERS = {
   postgres: {
@@ -133,7 +133,7 @@ const SERVERS = {
     ],
   },
   mysql: {
-    canRun: process.env.LOGIC_AUDIT_TEST_MYSQL && existsSync(MYSQLD),
+    canRun: process.env.LOGIC_AUDIT_TEST_MYSQL && MYSQLD,
     isEncrypted:
       "SELECT variable_value <> '' AS value FROM performance_schema.session_status WHERE variable_name = 'Ssl_cipher'",
     start(port, tls) {

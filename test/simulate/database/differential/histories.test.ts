@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { beforeAll, expect, it } from "vitest";
 import { refusalsIn } from "../../../../src/analysis/refusals.js";
 import { connect } from "../../../../src/integrations/databases/connect.js";
@@ -27,12 +26,12 @@ const SETTINGS = { postgres: [`SET timezone = 'UTC'`], mysql: ["SET time_zone = 
 /** The server's own dump of the schema; undefined where its program is not installed. */
 function dumpOf(dialect: Dialect, url: string, schema: string) {
   const { hostname, port, username } = new URL(url);
-  const beside = `${process.env.MYSQL_HOME_DIR ?? "/opt/mysql"}/bin/mysqldump`;
+  const home = process.env.MYSQL_HOME_DIR;
   const { status, stdout } =
     dialect === "postgres"
       ? spawnSync("pg_dump", ["--clean", "-n", schema, url], { encoding: "utf8" })
       : spawnSync(
-          existsSync(beside) ? beside : "mysqldump",
+          home ? `${home}/bin/mysqldump` : "mysqldump",
           ["--no-defaults", "-h", hostname, "-P", port, "-u", username, schema],
           { encoding: "utf8" },
         );

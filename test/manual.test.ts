@@ -21,7 +21,9 @@ test("the README lists every page", () => {
 
 test.each(PAGES)("the links and source paths in %s lead somewhere", (page) => {
   const links = [...text(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link));
-  const paths = [...text(page).matchAll(/`((?:src|test|bench|scripts|schemas|templates|examples|\.ci)\/[\w./-]+)`/g)].map(([, path]) => path);
+  const paths = [
+    ...text(page).matchAll(/`((?:src|test|bench|scripts|schemas|templates|examples|\.ci)\/[\w./-]+)`/g),
+  ].map(([, path]) => path);
   expect([...links, ...paths].filter((path) => !existsSync(path))).toEqual([]);
 });
 

@@ -29,7 +29,7 @@ import { both, consequence } from "../runs/phrases.js";
 
 const guide: Guide = {
   level: "high",
-  what: "A fault or a rejection leaves some of an operation's writes and not the others.",
+  what: "A fault, a rejection or an overlap with another request leaves some of an operation's writes and not the others.",
   why: "The data is left in a shape that no finished request gives, and no retry mends it.",
   mend: "Put the writes in one transaction, or undo the earlier ones when a later one fails.",
   example: `

@@ -18,7 +18,7 @@ import { aboutRace } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",
-  what: "A request of a scenario does not end as its `expect` says.",
+  what: "A request of a scenario does not end as its `expect` says, or its `never` query returns a row.",
   why: "The design promises something that its own steps and keys do not do.",
   mend: "Change the step or the constraint that decides the ending; or the promise, if that is what is wrong.",
   example: `

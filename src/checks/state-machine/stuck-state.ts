@@ -28,7 +28,7 @@ import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",
-  what: "After a fault, a row stays in a state that only the interrupted operation would have moved on, or a shared lock stays held.",
+  what: "After a fault, a row stays in a state that only the interrupted operation would have moved on, or a shared lock stays held. Or a message comes again for ever, or holds up those behind it.",
   why: "Processes die in the middle of their work at every deploy, and nothing picks that work up again.",
   mend: "Give the claim a deadline and add a sweeper, or do the whole of the work in one transaction.",
   example: `

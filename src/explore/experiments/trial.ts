@@ -7,6 +7,7 @@ import { movesOf, type Trail } from "../observed/trail.js";
 import { outcomeLens, workLens } from "../outcome/compared-state.js";
 import type { Lab, Scope } from "../prepared-design.js";
 import { type Route, retrace } from "../search/known-routes.js";
+import { mixesUpKeys } from "../search/outside-steps.js";
 import type { Policy } from "../search/policy.js";
 import { extend, search, trailFrom, type Visitor } from "../search/search.js";
 import { systemOf } from "../search/system.js";
@@ -44,6 +45,8 @@ export class Trial implements TrialSetup {
   readonly reordered = new Set<string>();
   /** Which overlaps are searched: all, all but those that differ only in their tokens, or those known to show something. */
   overlaps: Overlaps = "all";
+  /** Some run has used one key for two different calls, so their order matters. */
+  private hasMixedKeys = false;
   private idleTrail: Trail | undefined;
 
   constructor(
@@ -104,12 +107,19 @@ export class Trial implements TrialSetup {
   /** Searches the moves that a policy allows. With `lags`, replicas may answer from any earlier state. */
   explore(policy: Policy, visitor: Visitor, calls = this.calls, lags = false): void {
     const { machine, budget } = this.lab;
-    const system = systemOf(machine, this.scope.operations.map(machine.programOf), policy);
+    const putsOffCalls = policy.overlap > 1 && !this.hasMixedKeys;
+    const system = systemOf(machine, this.scope.operations.map(machine.programOf), { ...policy, putsOffCalls });
+    const onMove = (trail: Trail): void => {
+      this.hasMixedKeys ||= mixesUpKeys(trail);
+      visitor.onMove?.(trail);
+    };
+    const watchful = { ...visitor, onMove };
     const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
     const overlaps = policy.overlap > 1 ? this.overlaps : "all";
     const isDistinct = overlaps === "distinct" && !this.scope.operations.some(ordersTokens(machine.design));
     const start = trailFrom(isDistinct ? worldWith(world, { tokenMakers: [] }) : world);
-    if (typeof overlaps !== "string") retrace(system, start, visitor, budget, overlaps);
-    else if (!search(system, start, visitor, budget, this.share).complete) this.isComplete = false;
+    if (typeof overlaps !== "string") retrace(system, start, watchful, budget, overlaps);
+    else if (!search(system, start, watchful, budget, this.share).complete) this.isComplete = false;
+    else if (putsOffCalls && this.hasMixedKeys) this.explore(policy, visitor, calls, lags);
   }
 }

@@ -41,14 +41,6 @@ export class Watch {
     this.anomalies.push({ trial: this.trial, trail, cause, ...observation });
   }
 
-  /** Whether an experiment would report anything new. It leaves no report behind. */
-  wouldReport(experiment: (hasReported: () => boolean) => void): boolean {
-    const [sorts, count] = [this.seen.size, this.anomalies.length];
-    experiment(() => this.anomalies.length > count);
-    for (const sort of [...this.seen].slice(sorts)) this.seen.delete(sort);
-    return this.anomalies.splice(count).length > 0;
-  }
-
   private fallenColumn({
     kind,
     subject,

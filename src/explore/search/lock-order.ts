@@ -9,6 +9,7 @@ import type { Expr, Statement } from "../../model/sql.js";
 import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
+import { statementsIn } from "../../sql/walk.js";
 
 /** The instructions that can follow these, up to and with the first for which `stops` holds. */
 export function reachedFrom(
@@ -119,16 +120,35 @@ export function locksOf(statement: Statement, design: Design): Locks {
   };
 }
 
+/** It adds one row, and each unique key of that row has a new uuid in it. So it waits for no other row of its table. */
+function addsFreshRow(statement: Statement, design: Design): boolean {
+  if (statement.kind !== "insert" || statement.values.length !== 1 || statementsIn(statement).length > 1) return false;
+  const { keys = [], columns = [] } = named(design.entities, statement.table) ?? {};
+  const isFresh = (name: string): boolean => {
+    const at = statement.columns.indexOf(name);
+    const value = at < 0 ? named(columns, name)?.default : statement.values[0]?.[at];
+    return value?.kind === "call" && value.name === "uuid";
+  };
+  return (
+    statement.columns.length > 0 &&
+    keys.every((key) => key.kind === "index" || (!key.parts && key.columns.some(isFresh)))
+  );
+}
+
 /** For each statement that can be under way in a transaction: its locks, and those that it can go on to want. */
 const waitsIn = memoised(({ design }: Machine) =>
   memoised((program: Program) => {
     const { instructions } = program;
     const locks = instructions.map(({ statement }) => statement && locksOf(statement, design));
     const inside = inTransactionBefore(program, -1);
-    const wanted = locks.map((each, pc) => (isLockedAlready(program, pc, design) ? undefined : each));
+    const wanted = instructions.map(({ statement }, pc) => {
+      const all = locks[pc];
+      if (!statement || !all || isLockedAlready(program, pc, design)) return undefined;
+      return addsFreshRow(statement, design) ? { ...all, own: [] } : all;
+    });
     return locks.flatMap((held, pc) => {
       const later = inside.has(pc) ? [...reachedFrom(program, [pc], (at) => isEnd(instructions[at]))] : [];
-      return held ? { held, later: later.flatMap((at) => wanted[at] ?? []) } : [];
+      return held ? { held, wanted: wanted[pc], later: later.flatMap((at) => wanted[at] ?? []) } : [];
     });
   }),
 );
@@ -138,11 +158,11 @@ export function lockInOneOrder(machine: Machine, programs: readonly Program[]): 
   const waits = programs.flatMap(waitsIn(machine));
   const ousted = new Set(waits.flatMap(({ held }) => held.ousts));
   const tablesOf = ({ own, parents }: Locks): string[] => [...own, ...parents.filter((table) => ousted.has(table))];
-  let edges = waits.flatMap(({ held, later }) => {
-    const tables = tablesOf(held);
+  let edges = waits.flatMap(({ held, wanted, later }) => {
+    const own = wanted ? tablesOf(wanted) : [];
     // One statement takes its tables in no known order.
-    return tables.flatMap((from) =>
-      [...tables.filter((to) => to !== from), ...later.flatMap(tablesOf)].map((to) => ({ from, to })),
+    return tablesOf(held).flatMap((from) =>
+      [...own.filter((to) => to !== from), ...later.flatMap(tablesOf)].map((to) => ({ from, to })),
     );
   });
   for (let count = -1; count !== edges.length; ) {

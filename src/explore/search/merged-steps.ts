@@ -26,7 +26,7 @@ const KNOWN_STEPS = new Set(
     " ",
   ),
 );
-const LOCAL_EVENTS = new Set(["start", "branch", "pass", "let", "show"]);
+export const LOCAL_EVENTS = new Set(["start", "branch", "pass", "let", "show"]);
 
 function isPlainTable({ store, triggers, exclusions, keys, references }: Entity): boolean {
   return store === undefined && !triggers && !exclusions && ![...keys, ...references].some(({ deferred }) => deferred);
@@ -87,14 +87,17 @@ export class Strides {
     return event.answer.count === 1 && this.isLockingWrite(event.statement);
   }
 
+  /** Whether others need no turn in which to begin waiting for the actor's locks, before its next move frees them. */
+  mayGoOn({ phase, attempt, pc }: Actor): boolean {
+    return this.hidesWaits || (phase.kind !== "closing" && attempt.program.instructions[pc]?.step?.kind !== "commit");
+  }
+
   /** Whether the actor, having made this move from `before`, makes its next before anybody else moves. */
-  goesOn(before: World, { events, world }: Move, { phase, transaction, attempt, pc }: Actor): boolean {
+  goesOn(before: World, { events, world }: Move, actor: Actor): boolean {
+    const { phase, transaction } = actor;
     if (phase.kind === "closing" && phase.ending !== "ok") return true;
     if (!transaction || (phase.kind !== "running" && phase.kind !== "closing")) return false;
-    const commits = phase.kind === "closing" || attempt.program.instructions[pc]?.step?.kind === "commit";
-    return (
-      (this.hidesWaits || !commits) && world.ticks === before.ticks && events.every((event) => this.canBePutOff(event))
-    );
+    return this.mayGoOn(actor) && world.ticks === before.ticks && events.every((event) => this.canBePutOff(event));
   }
 }
 

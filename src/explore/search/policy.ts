@@ -16,6 +16,8 @@ export interface Policy {
   readonly defersIdlePolls?: boolean;
   /** Each actor runs ahead until it meets another. That spares states, and gives trails that are harder to read. */
   readonly runsAhead?: boolean;
+  /** An actor goes on from a call before anybody else moves. For runs in which calls under one key agree. */
+  readonly putsOffCalls?: boolean;
   /** Visits every state: no order is skipped, and no two actors count as the same. */
   readonly unreduced?: boolean;
   /** States that differ only in variables that nothing will read count as one. */

@@ -21,8 +21,6 @@ export interface Visitor {
   readonly onWorld: (trail: Trail, isFinal: boolean) => void;
   /** False drops each trail's past, which saves memory. */
   readonly remembers?: boolean;
-  /** For one that only asks whether something can happen. The search then goes depth first, and stops once it has. */
-  readonly hasSeenEnough?: () => boolean;
 }
 
 export interface SearchExtent {
@@ -62,19 +60,16 @@ export function search(system: System, start: Trail, visitor: Visitor, budget: B
   if (limit === 0) return { states: 0, complete: false };
   const seen = new Set([system.key(start.world)]);
   let complete = true;
-  const { hasSeenEnough } = visitor;
   const levels: Trail[][] = [[start]];
   const take = (trail: Trail, stride: Stride, turn: number): void => {
     const longer = follow(trail, stride, turn, visitor);
     const key = system.key(stride.world);
     const known = seen.size;
     if (known >= limit) complete &&= seen.has(key);
-    else if (seen.add(key).size === known) return;
-    else if (hasSeenEnough) levels.push([longer]);
-    else enqueue(levels, stride, longer);
+    else if (seen.add(key).size > known) enqueue(levels, stride, longer);
   };
-  while (levels.length > 0 && !hasSeenEnough?.()) {
-    for (const trail of (hasSeenEnough ? levels.pop() : levels.shift()) ?? []) {
+  while (levels.length > 0) {
+    for (const trail of levels.shift() ?? []) {
       const strides = system.moves(trail.world);
       let states = 1;
       for (const { via } of strides) states = Math.max(states, 1 + (via?.length ?? 0));

@@ -11,6 +11,7 @@ import { type Actor, isInFlight, type Message, type World } from "../../simulate
 import { isIdleRun } from "./idle-runs.js";
 import { type Party, partiesOf } from "./independent-groups.js";
 import { type Strides, stridesOf } from "./merged-steps.js";
+import { isLoneCall, onlyPublishesNext } from "./outside-steps.js";
 import type { Policy } from "./policy.js";
 import { traitsOf } from "./program-traits.js";
 import { areEntangled, type Batch, batchesFrom } from "./queue-coupling.js";
@@ -18,6 +19,7 @@ import { type Reaches, reachesIn } from "./reaches.js";
 import { enoughActors } from "./reduction.js";
 import { type Stride, type System, strideOf } from "./search.js";
 import { inTheirOrder, nextDeadline, overtaking } from "./timers.js";
+import { ordersTokens } from "./token-order.js";
 import { LONGEST_STRIDE, type Opening, UndisturbedRuns } from "./undisturbed-runs.js";
 import { keyMaker, kinOf } from "./world-key.js";
 
@@ -92,6 +94,8 @@ class DesignSystem implements System {
   private readonly runs: UndisturbedRuns | undefined;
   private readonly isEntangled: boolean;
   private readonly strides: Strides | undefined;
+  private readonly mergesCalls: boolean;
+  private readonly mergesMessages: boolean;
   private readonly defersIdlePolls: boolean;
   private readonly splitsParties: boolean;
   private readonly hasTimers: boolean;
@@ -114,6 +118,12 @@ class DesignSystem implements System {
     if (reaches && policy.runsAhead)
       this.runs = new UndisturbedRuns(reaches, (world, actor) => this.onlyStride(world, actor));
     this.strides = this.reaches && stridesOf(machine, programs, traits, overlap);
+    const isOrderFree =
+      this.reaches !== undefined &&
+      !this.hasTimers &&
+      !programs.some(({ operation }) => ordersTokens(machine.design)(operation));
+    this.mergesCalls = isOrderFree && policy.putsOffCalls === true;
+    this.mergesMessages = isOrderFree;
     this.defersIdlePolls = policy.defersIdlePolls === true && !traits.isolations.has("serializable");
     this.splitsParties = isReducible && !this.isEntangled && !drains && !inPublishOrder;
   }
@@ -187,8 +197,14 @@ class DesignSystem implements System {
     if (!actor || !isInFlight(actor) || actor.phase.kind === "waiting") return undefined;
     if (overlap === 1) return actor;
     // A deadline passes only while somebody is under way.
-    const mayExpire = expiry && before.fault === undefined && first?.kind === "start";
-    return !mayExpire && this.strides?.goesOn(before, move, actor) ? actor : undefined;
+    const mayExpire = expiry && before.fault === undefined;
+    if (mayExpire && first?.kind === "start") return undefined;
+    const { design } = this.machine;
+    const goesOn =
+      this.strides?.goesOn(before, move, actor) ||
+      (this.mergesCalls && isLoneCall(design, move.events) && this.strides?.mayGoOn(actor) !== false) ||
+      (this.mergesMessages && !mayExpire && onlyPublishesNext(design, actor));
+    return goesOn ? actor : undefined;
   }
 
   private strideFrom(world: World, first: Move): Stride {

@@ -95,15 +95,14 @@ const bagNamers = memoised((machine: Machine) => {
   };
 });
 
-/** Everything but the actors, the messages, the effects and the count of tokens. */
+/** Everything but the actors, the messages, the effects and the counts of tokens and times. */
 function baseKey(machine: Machine, world: World): string {
-  const { cells, abandonedLocks, refusals, clock, jumps, ticks, fault, history } = world;
+  const { cells, abandonedLocks, refusals, clock, jumps, fault, history } = world;
   let key = machine.database.sharedKey(world.database);
   if (cells.size > 0) key += cellsKey(cells);
   if (abandonedLocks.length + refusals.length > 0) key += JSON.stringify([abandonedLocks, refusals]);
   if (clock !== START_TIME) key += `@${clock - START_TIME}`;
   if (jumps) key += `+${jumps}`;
-  if (ticks) key += `#${ticks}`;
   if (world.tokenMakers) key += "~";
   if (world.deadlocked) key += "!";
   if (fault) key += `?${fault}`;
@@ -112,12 +111,12 @@ function baseKey(machine: Machine, world: World): string {
 
 /** Everything but the actors and their sessions. */
 export function sharedKey(machine: Machine, world: World): string {
-  const { effects, messages, tokens } = world;
+  const { effects, messages, tokens, ticks } = world;
   const nameOf = listNamer(machine);
-  return `${baseKey(machine, world)};${messages.length > 0 ? nameOf(messages) : ""};${effects.length > 0 ? nameOf(effects) : ""};${tokens}`;
+  return `${baseKey(machine, world)};${messages.length > 0 ? nameOf(messages) : ""};${effects.length > 0 ? nameOf(effects) : ""};${tokens};${ticks}`;
 }
 
-/** The same where any message may be handled next. The tokens still to come are fresh, however many there have been. */
+/** The same where any message may be handled next. The tokens and times still to come are fresh, however many there have been. */
 function looseKeyMaker(machine: Machine): (world: World) => string {
   const bags = bagNamers(machine);
   return (world) => {

@@ -203,11 +203,7 @@ class Race {
       onMove: (trail) => this.judgeMove(trail),
       onWorld: (trail, isFinal) => (isFinal ? this.judgeEnd(trail) : this.judgeWait(trail)),
     };
-    // Most races show nothing, and a smaller search can tell that. The others need the plainest timelines.
-    const screen = (hasSeenEnough: () => boolean): void =>
-      trial.explore({ ...policy, runsAhead: true }, { ...visitor, hasSeenEnough });
-    const isScreened = overlap > 1 && typeof trial.overlaps === "string";
-    if (!isScreened || this.watch.wouldReport(screen)) trial.explore(policy, visitor);
+    trial.explore(policy, visitor);
   }
 }
 

@@ -44,7 +44,7 @@ function resultOf(name: CheckName, survey: Survey, unreadGaps: readonly string[]
 function fixesIn(inspection: Inspection, part = 1): (flaw: Violation) => Fix[] {
   const { design, behaviour, examination } = inspection;
   const verify = verifier(inspection, examination, part);
-  return (flaw) => fixesFor(flaw, design, behaviour.lab.budget, (edit) => verify(flaw, edit));
+  return (flaw) => fixesFor(flaw, design, behaviour.lab.budget, verify);
 }
 
 /** What breaks an implied rule may turn out to be no flaw, so less is spent on mending it. */

@@ -3,14 +3,19 @@ import type { Violation } from "../checks/rule.js";
 import { RULES } from "../checks/rules.js";
 import { idsShownBy } from "../checks/runs/diagnose.js";
 import { type Aim, type Behaviour, Observer, observe, type VersionHistory } from "../explore/behaviour.js";
+import { Trial } from "../explore/experiments/trial.js";
 import { Lab } from "../explore/prepared-design.js";
+import type { Priority } from "../explore/race-order.js";
 import { contentOf } from "../explore/reuse/content-keys.js";
+import { trialAfterEdit } from "../explore/reuse/edited-trial.js";
 import { witnessesAfterEdit } from "../explore/reuse/edited-witnesses.js";
 import { derive, foundBy, type WitnessedDesign } from "../explore/start/find-witnesses.js";
 import { Ration } from "../explore/version-budgets.js";
+import { memoised } from "../model/collections.js";
+import type { Design } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
 import type { Neighbourhood } from "./affected-part.js";
-import { contextOf, examine, flawsOf } from "./examine.js";
+import { contextOf, examine, flawId, flawsOf } from "./examine.js";
 import type { VerificationBudget } from "./verification-budget.js";
 
 interface EditInspection {
@@ -18,13 +23,15 @@ interface EditInspection {
   readonly isComplete: boolean;
 }
 
+export type RaceRanking = Omit<Priority, "isSettled">;
+
 type IsEnough = (flaws: readonly Violation[]) => boolean;
 
 /** An edited part, with the start data that each operation had before the edit. */
 interface Restart {
   readonly start: WitnessedDesign;
-  /** The races among `first` come first. Once the flaws so far are enough, most races are left out. */
-  run(first: readonly string[], isEnough: IsEnough): EditInspection;
+  /** Once the flaws so far are enough, most races are left out. */
+  run(order: RaceRanking, isEnough: IsEnough): EditInspection;
 }
 
 function flawsIn(behaviour: Behaviour): Violation[] {
@@ -46,6 +53,17 @@ function asking(behaviour: Behaviour, isEnough: IsEnough): () => boolean {
     return answer;
   };
 }
+
+/** The trial in whose race a flaw showed, if it did. */
+export function raceShowing({ anomalies }: Behaviour, { cast, site: { cause } }: Violation): Trial[] {
+  const trial = anomalies.find((anomaly) => anomaly.trial.operations === cast)?.trial;
+  return trial instanceof Trial && trial.scenario === undefined && (cause === "race" || cause === "order")
+    ? [trial]
+    : [];
+}
+
+/** What is worked out about a design is kept with it, so all looks at one edit share one. */
+const edited = memoised((design: Design) => memoised((edit: Edit): Design => applyEdit(design, edit)));
 
 export class EditInspections {
   /** One edit often mends several flaws, and is looked at to the end once. */
@@ -85,9 +103,23 @@ export class EditInspections {
     return look;
   }
 
+  /** Whether the very race that showed a flaw still does. That refutes most edits, and takes no new start data. */
+  showsAgain(part: Neighbourhood, edit: Edit, flaw: Violation): boolean {
+    const { before } = this;
+    const [old] = raceShowing(before, flaw);
+    // The old start may be one that a new constraint or rule excludes.
+    if (!old || edit.entities?.length || edit.invariants?.length) return false;
+    const design = edited(part.design)(edit);
+    const lab = new Lab(design, before.lab.budget);
+    const trial = trialAfterEdit(lab, old);
+    if (!trial) return false;
+    const behaviour = new Observer(lab, new Map(), before.requests, this.history()).runOnly(trial);
+    return idsShownBy(RULES, contextOf({ design, behaviour }), behaviour.anomalies).includes(flawId(flaw));
+  }
+
   again(part: Neighbourhood, edit: Edit, aim?: Aim): Restart {
     const { before } = this;
-    const lab = new Lab(applyEdit(part.design, edit), before.lab.budget);
+    const lab = new Lab(edited(part.design)(edit), before.lab.budget);
     const found =
       witnessesAfterEdit(lab, before, part.focus) ?? foundBy(before.starts?.derivationForEdit(lab) ?? derive(lab));
     const focus = { operations: part.focus, isAloneOnly: part.isAloneOnly };
@@ -95,8 +127,8 @@ export class EditInspections {
     const kind = { aim, focus: [...part.focus].sort() };
     return {
       start,
-      run: (first, isEnough) =>
-        this.once(part, edit, kind, () => start.run({ first, isSettled: asking(start, isEnough) }), isEnough),
+      run: (order, isEnough) =>
+        this.once(part, edit, kind, () => start.run({ ...order, isSettled: asking(start, isEnough) }), isEnough),
     };
   }
 
@@ -104,7 +136,7 @@ export class EditInspections {
   afresh(part: Neighbourhood, edit: Edit, aim?: Aim): EditInspection {
     const { lab, requests } = this.before;
     return this.once(part, edit, { aim }, () =>
-      observe(applyEdit(part.design, edit), lab.budget, requests, this.history(aim)),
+      observe(edited(part.design)(edit), lab.budget, requests, this.history(aim)),
     );
   }
 }

@@ -6,10 +6,9 @@ import { keptRefusal } from "../fixes/review/engine.js";
 import { refinementsOf } from "../fixes/review/refinements.js";
 import type { Edited, Proposal } from "../fixes/technique.js";
 import type { Design } from "../model/design.js";
-import type { Edit } from "../model/edit.js";
 import type { Fix } from "../model/report.js";
 import { describeEdit, diffOfEdit } from "../write/describe.js";
-import type { Judgement } from "./verify.js";
+import type { Judgement, Verify } from "./verify.js";
 
 /** Each attempt is an audit of its own, so their number is bounded. */
 const MOST_ATTEMPTS = 9;
@@ -45,40 +44,83 @@ function inGeneral({ rule: { guide } }: Violation): Proposal {
   };
 }
 
+/** An edit that has been judged, with the proposal that it was made from. */
+interface TriedEdit {
+  readonly proposal: Edited;
+  readonly source: Edited;
+  judgement: Judgement;
+}
+
+function firstOf<Item>(items: Iterable<Item>, count: number): Item[] {
+  const first: Item[] = [];
+  if (count > 0) for (const item of items) if (first.push(item) === count) break;
+  return first;
+}
+
+/** The edits that are tried for one flaw. Whether one that is refuted does harm is asked only once that matters. */
+class Attempts {
+  readonly tried: TriedEdit[] = [];
+  readonly verified: Edited[] = [];
+
+  constructor(
+    private readonly flaw: Violation,
+    private readonly design: Design,
+    private readonly verify: Verify,
+  ) {}
+
+  isVerified(proposal: Edited, source = proposal): boolean {
+    const judgement = this.verify(this.flaw, proposal.edit);
+    this.tried.push({ proposal, source, judgement });
+    if (judgement === "verified") this.verified.push(proposal);
+    return judgement === "verified";
+  }
+
+  private isHarmful(each: TriedEdit): boolean {
+    if (each.judgement === "refuted") each.judgement = this.verify(this.flaw, each.proposal.edit, true);
+    return each.judgement === "harmful";
+  }
+
+  /** Of the edits that do harm. */
+  *refinements(): Generator<Edited> {
+    const { design } = this;
+    for (const each of this.tried.filter(({ judgement }) => judgement !== "unproven")) {
+      const refined = refinementsOf(design, each.source)
+        .flatMap((proposal) => candidatesOf(design, proposal))
+        .flatMap(({ proposal, isLastResort }) => (isLastResort ? [] : [proposal]));
+      if (refined.length > 0 && this.isHarmful(each)) yield* refined;
+    }
+  }
+
+  *harmless(): Generator<Edited> {
+    for (const each of this.tried) if (!this.isHarmful(each)) yield each.proposal;
+  }
+}
+
 /** The verified fixes for a flaw; failing those, the advice, or else the best harmless edit marked as not verified. */
-export function fixesFor(flaw: Violation, design: Design, budget: Budget, verify: (edit: Edit) => Judgement): Fix[] {
+export function fixesFor(flaw: Violation, design: Design, budget: Budget, verify: Verify): Fix[] {
   const spentBefore = budget.states - design.operations.length;
-  const judged: Record<Judgement, Edited[]> = { verified: [], unproven: [], harmful: [] };
-  const { verified, unproven } = judged;
-  const [advice, troubled, lastResorts]: [Proposal[], Edited[], Edited[]] = [[], [], []];
-  const judge = (proposal: Edited): Judgement => {
-    const judgement = verify(proposal.edit);
-    judged[judgement].push(proposal);
-    return judgement;
-  };
+  const attempts = new Attempts(flaw, design, verify);
+  const { verified, tried } = attempts;
+  const [advice, lastResorts]: [Proposal[], Edited[]] = [[], []];
   const isEnough = (): boolean =>
     verified.length >= MOST_SHOWN || (verified.length > 0 && budget.states - spentBefore > STATES_WORTH_A_SECOND_FIX);
 
   for (const proposal of proposalsFor(flaw, design)) {
     if ("code" in proposal) advice.push(proposal);
-    else if (Object.values(judged).flat().length < MOST_ATTEMPTS) {
+    else if (tried.length < MOST_ATTEMPTS) {
       for (const candidate of candidatesOf(design, proposal)) {
         if (candidate.isLastResort) lastResorts.push(candidate.proposal);
-        else if (judge(candidate.proposal) === "harmful") troubled.push(proposal);
+        else attempts.isVerified(candidate.proposal, proposal);
       }
     }
     if (isEnough()) break;
   }
   if (verified.length === 0) {
-    const refined = troubled
-      .flatMap((proposal) => refinementsOf(design, proposal))
-      .flatMap((proposal) => candidatesOf(design, proposal))
-      .flatMap(({ proposal, isLastResort }) => (isLastResort ? [] : [proposal]));
-    const rest = [refined, lastResorts].flatMap((list) => list.slice(0, MOST_SECOND_ATTEMPTS));
-    rest.find((proposal) => judge(proposal) === "verified");
+    const rest = [attempts.refinements(), lastResorts].flatMap((list) => firstOf(list, MOST_SECOND_ATTEMPTS));
+    rest.find((proposal) => attempts.isVerified(proposal));
   }
   if (verified.length > 0)
     return verified.map((proposal) => provenFix(proposal, design)).sort((a, b) => +b.verified - +a.verified);
-  const others = [...advice, ...unproven].slice(0, MOST_SHOWN);
+  const others = [...advice, ...firstOf(attempts.harmless(), MOST_SHOWN - advice.length)].slice(0, MOST_SHOWN);
   return (others.length > 0 ? others : [inGeneral(flaw)]).map((proposal) => fixOf(proposal, false, design));
 }

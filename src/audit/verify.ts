@@ -8,7 +8,7 @@ import type { Edit } from "../model/edit.js";
 import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
 import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
-import { EditInspections } from "./edit-inspections.js";
+import { EditInspections, raceShowing } from "./edit-inspections.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, type Explored, examine, flawId, flawsOf } from "./examine.js";
 import { keepsSequences } from "./sequences.js";
@@ -29,8 +29,14 @@ function aimAt(design: Design, flaw: Violation, edit: Edit): Aim {
   return { among: [...new Set(names)].sort(), faults: cause !== "race" && cause !== "order", races: cause !== "fault" };
 }
 
-/** A harmful edit is never shown. One that is merely unproven may be, where nothing better is known. */
-export type Judgement = "verified" | "unproven" | "harmful";
+/**
+ * A harmful edit is never shown. One that is merely unproven may be, where nothing better is known. A refuted one is
+ * either of the two: telling which takes a further look.
+ */
+export type Judgement = "verified" | "unproven" | "harmful" | "refuted";
+
+/** With `isThorough`, it looks for the harm of an edit that it has refuted before. */
+export type Verify = (flaw: Violation, edit: Edit, isThorough?: boolean) => Judgement;
 
 type Test = (other: Violation) => boolean;
 
@@ -91,6 +97,7 @@ class Verifier {
     const lines = part.unread.length > 0 ? JSON.stringify([part.unread, part.operations, part.entities]) : "";
     return [
       [flawId(flaw), flaw.severity, flaw.site.cause, flaw.flawedTrials?.map(({ start, calls }) => [start, calls])],
+      raceShowing(behaviour, flaw).map(({ start, calls, world }) => [start, calls, world.refusals]),
       [contentOf(edit), contentOf([part, [...stores]]), lines],
       [[...whole.focus], narrow.design.operations.map(({ name }) => name), aimAt(behaviour.lab.design, flaw, edit)],
       startsContent(behaviour, part.operations),
@@ -99,39 +106,49 @@ class Verifier {
     ];
   }
 
-  judge(flaw: Violation, edit: Edit): Judgement {
+  judge(flaw: Violation, edit: Edit, isThorough: boolean): Judgement {
     const { behaviour, allowance } = this;
-    if (allowance.isSpentFor(flaw)) return "unproven";
-    if (!keepsSequences(behaviour, flaw, edit)) return "harmful";
+    if (!isThorough && allowance.isSpentFor(flaw)) return "unproven";
+    if (!isThorough && !keepsSequences(behaviour, flaw, edit)) return "harmful";
     const whole = neighbourhoodOf(behaviour, flaw, edit, false);
     const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
     allowance.noteTry(flaw, whole.design);
     if (!allowance.reaches(narrow)) return "unproven";
-    const reaudit = (): Judgement => this.reaudit(flaw, edit, whole, narrow);
+    const reaudit = (): Judgement => this.reaudit(flaw, edit, whole, narrow, isThorough);
     // Any word of a reading may change what a finding weighs.
     if (behaviour.lab.design.reading) return reaudit();
-    return behaviour.kept.recall(behaviour.lab, () => this.contentOf(flaw, edit, whole, narrow), reaudit);
+    const content = (): unknown => [this.contentOf(flaw, edit, whole, narrow), isThorough];
+    return behaviour.kept.recall(behaviour.lab, content, reaudit);
   }
 
   /** The cheapest refutation is tried first, and the first that holds ends the work. */
-  private reaudit(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood): Judgement {
+  private reaudit(
+    flaw: Violation,
+    edit: Edit,
+    whole: Neighbourhood,
+    narrow: Neighbourhood,
+    isThorough: boolean,
+  ): Judgement {
     const { behaviour, allowance, looks } = this;
+    if (!isThorough && looks.showsAgain(whole, edit, flaw)) return "refuted";
     const aim = aimAt(behaviour.lab.design, flaw, edit);
+    const order = { first: aim.among, isThorough };
+    const unlessHarmful = (isComplete: boolean): Judgement => (isThorough || isComplete ? "unproven" : "refuted");
     // Where most of the start data would be for other operations than the flaw's own, those are looked at by themselves.
     if (narrow.design.operations.length * 2 < whole.focus.size || !allowance.reaches(whole)) {
       const isHarm: Test = (other) => other.flawedTrials !== undefined && this.isNew(other, flaw);
       const isEnough = this.refuting(flaw, isHarm);
-      const { flaws } = looks.again(narrow, edit, aim).run(aim.among, isEnough);
-      if (isEnough(flaws) || !allowance.reaches(whole)) return flaws.some(isHarm) ? "harmful" : "unproven";
+      const { flaws, isComplete } = looks.again(narrow, edit, aim).run(order, isEnough);
+      if (isEnough(flaws) || !allowance.reaches(whole))
+        return flaws.some(isHarm) ? "harmful" : unlessHarmful(isComplete);
     }
     const look = looks.again(whole, edit);
     const isHarm: Test = (other) => this.isNew(other, flaw) && !this.flawsOfCut(whole.design).has(flawId(other));
-    const isAlike = behavesAlike(behaviour, look.start, flaw, whole.focus);
-    const isEnough = isAlike ? this.refuting(flaw, isHarm) : (): boolean => true;
-    const { flaws, isComplete } = look.run(aim.among, isEnough);
+    if (!isThorough && !behavesAlike(behaviour, look.start, flaw, whole.focus)) return "refuted";
+    const { flaws, isComplete } = look.run(order, isThorough ? (): boolean => true : this.refuting(flaw, isHarm));
     if (flaws.some(isHarm)) return "harmful";
-    const isMended = isAlike && isComplete && !persists(flaw, flaws);
-    return isMended && (!flaw.story || this.isGoneAfresh(flaw, edit, whole, narrow, aim)) ? "verified" : "unproven";
+    if (isThorough || persists(flaw, flaws)) return unlessHarmful(isComplete);
+    return isComplete && (!flaw.story || this.isGoneAfresh(flaw, edit, whole, narrow, aim)) ? "verified" : "unproven";
   }
 }
 
@@ -139,11 +156,7 @@ class Verifier {
  * Audits the part of the design that an edit touches, with the edit made. The flaw must be gone, with nothing as bad
  * and nothing new at high or above in its place, and requests must do what they did, alone and one after another.
  */
-export function verifier(
-  { behaviour }: Explored,
-  examination: Examination,
-  portion = 1,
-): (flaw: Violation, edit: Edit) => Judgement {
+export function verifier({ behaviour }: Explored, examination: Examination, portion = 1): Verify {
   const own = new Verifier(behaviour, examination, portion);
-  return (flaw, edit) => own.judge(flaw, edit);
+  return (flaw, edit, isThorough = false) => own.judge(flaw, edit, isThorough);
 }

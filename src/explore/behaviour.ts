@@ -148,7 +148,7 @@ export class Observer implements Behaviour {
 
   private scenario(trial: Trial): void {
     const scenario = named(this.lab.design.scenarios, trial.scenario ?? "");
-    if (!scenario?.inTurn) this.races.scenario(trial);
+    if (!scenario?.inTurn) this.races.single(trial);
     if (scenario?.inTurn) this.results.conduct("alone", trial, (watch) => runInTurn(trial, watch, scenario));
     else if (scenario?.expect || scenario?.never)
       this.results.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
@@ -163,6 +163,12 @@ export class Observer implements Behaviour {
     for (const anomaly of uniqueBy(wrong, ({ wrong }) => mirrorName(wrong.mirror))) {
       for (const found of this.found.values()) this.anomalies.push(...feedStaleEntry(anomaly, found).slice(0, 1));
     }
+  }
+
+  /** One race, and nothing else. */
+  runOnly(trial: Trial): this {
+    this.races.single(trial);
+    return this;
   }
 
   /** The cheap experiments come first. */

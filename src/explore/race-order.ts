@@ -17,8 +17,10 @@ type Group = readonly Operation[];
 export interface Priority {
   /** The operations whose races with each other come first, by name. */
   readonly first: readonly string[];
-  /** Once this holds, those races run only from their likeliest start, and no others run. */
+  /** Once this holds, no more races run. */
   isSettled(): boolean;
+  /** Those of `first` still run from their likeliest start. */
+  readonly isThorough: boolean;
 }
 
 interface Racers extends WitnessedDesign {
@@ -31,7 +33,7 @@ export class RaceOrder {
     private readonly racers: Racers,
     private readonly races: Races,
     private readonly results: Results,
-    private readonly priority: Priority = { first: [], isSettled: () => false },
+    private readonly priority: Priority = { first: [], isSettled: () => false, isThorough: false },
   ) {}
 
   private isFirst(group: Group): boolean {
@@ -41,7 +43,7 @@ export class RaceOrder {
   /** The races of a group, as far as they are still needed when their turn comes. */
   private needed(group: Group, lineups: () => Lineup[]): Lineup[] {
     const isLeftOut = (start: number): boolean => {
-      const isOut = !(start === 0 && this.isFirst(group)) && this.priority.isSettled();
+      const isOut = !(start === 0 && this.priority.isThorough && this.isFirst(group)) && this.priority.isSettled();
       if (isOut) this.results.skip(group);
       return isOut;
     };

@@ -85,8 +85,8 @@ export class Races {
     for (const trial of trials) this.race(trial, least, false);
   }
 
-  /** The author's own case is always run, and takes nothing from the others. */
-  scenario(trial: Trial): void {
+  /** One that is always run and takes nothing from the others, such as the author's own case. */
+  single(trial: Trial): void {
     this.counts.races++;
     this.race(trial, this.requests, true);
   }

@@ -12,13 +12,19 @@ import { testRuns } from "../tiers.js";
 import { TICKETS } from "./designs.js";
 
 /** Whether these steps, in place of those that book a seat, count as a fix of the double spend. */
-async function isVerified(book) {
+const isVerified = async (book) => (await judgementsOf(book)).next().value === "verified";
+
+/** The quick judgement, and then the thorough one. */
+async function judgementsOf(book) {
   const design = await designOf(TICKETS);
   const context = { design, behaviour: observe(design, new Budget()) };
   const examination = examine(context);
   const [flaw] = examination.checks.flatMap(({ flaws }) => flaws);
   const { operations } = await designOf({ ...TICKETS, operations: { book } });
-  return verifier(context, examination)(flaw, { operations }) === "verified";
+  const verify = verifier(context, examination);
+  return (function* () {
+    for (const isThorough of [false, true]) yield verify(flaw, { operations }, isThorough);
+  })();
 }
 
 const [READ, CHECK, TAKE] = TICKETS.operations.book;
@@ -41,6 +47,13 @@ test.each([
   ["drops the check", [TAKE]],
 ])("an edit that %s is not", async (_, steps) => {
   expect(await isVerified(steps)).toBe(false);
+});
+
+test.each([
+  ["unproven", ["BEGIN", READ, CHECK, TAKE, "COMMIT"]],
+  ["harmful", ["BEGIN", `${READ} FOR SHARE`, CHECK, "COMMIT", "BEGIN", `${READ} FOR SHARE`, TAKE, "COMMIT"]],
+])("an edit that the finding's own race refutes turns out %s when that is asked", async (judgement, steps) => {
+  expect([...(await judgementsOf(steps))]).toEqual(["refuted", judgement]);
 });
 
 const READS_FIRST = fc.constantFrom(

@@ -34,15 +34,15 @@ function routesTo(anomalies: readonly Anomaly[]): Route[] {
   return anomalies.filter(({ cause }) => cause === "race").map(({ trail }) => routeOf(trail));
 }
 
-/** Tokens that are named for their makers make a search smaller, and a timeline numbers them in their order. */
-function searched(trial: Trial, run: Run): readonly Anomaly[] {
-  const found = run("distinct");
+/** Tokens that are named for their makers make a search smaller, and a timeline numbers them in their order. That is free. */
+function numbered(trial: Trial, found: readonly Anomaly[], run: Run): readonly Anomaly[] {
   if (!found.some(({ trail }) => trail.world.tokenMakers?.length)) return found;
-  const { isComplete } = trial;
+  const [{ isComplete }, { states }] = [trial, trial.lab.budget];
   trial.isComplete = true;
-  const numbered = run(routesTo(found));
-  const anomalies = shownBy(numbered) === shownBy(found) ? numbered : run("all");
+  const again = run(routesTo(found));
+  const anomalies = shownBy(again) === shownBy(found) ? again : run("all");
   trial.isComplete &&= isComplete;
+  trial.lab.budget.states = states;
   return anomalies;
 }
 
@@ -75,11 +75,12 @@ export class Notebook {
   constructor(
     private readonly archive?: Archive,
     private readonly entries = new Map<string, Entry>(),
+    private readonly isForTimelines = true,
   ) {}
 
-  /** An edit is judged on its own: it takes over no search that was cut short. */
+  /** An edit is judged on its own: it takes over no search that was cut short. Nobody reads its timelines. */
   forEdit(): Notebook {
-    return new Notebook(this.archive, this.entries);
+    return new Notebook(this.archive, this.entries, false);
   }
 
   /** What a race shows. Where its like has run before, only the overlaps that showed something are run again. */
@@ -108,7 +109,10 @@ export class Notebook {
       this.entries.set(content, { invariants, result: known });
       return replayed;
     }
-    const [anomalies, notes] = allowed.during(() => searched(trial, run));
+    const [anomalies, notes] = allowed.during(() => {
+      const found = run("distinct");
+      return this.isForTimelines ? numbered(trial, found, run) : found;
+    });
     if (trial.isComplete && awaitedIn(trial) === awaited) {
       const routes = routesTo(anomalies);
       const result = { states: budget.states - before, allowed: notes, shown: shownBy(anomalies), routes };

@@ -20,7 +20,7 @@ import { onceForSharedSteps } from "./shared-steps.js";
 import { shortfallsOf } from "./shortfalls.js";
 import { byStake, type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
-import { gapsFromUnread, unreadIn } from "./unread.js";
+import { gapFromUnread, unreadIn } from "./unread.js";
 import { verdictOf } from "./verdict.js";
 import { verifier } from "./verify.js";
 
@@ -30,9 +30,9 @@ function questionOf({ key, text, why, span, options, ...rest }: Inquiry, finding
   return { id: idOf(key), file: span.file, line: span.line, ...said, ...rest, options: publicOptions, finding };
 }
 
-function resultOf(name: CheckName, survey: Survey, unreadGaps: readonly string[], hasFindings: boolean): CheckResult {
-  const gaps = [...unreadGaps, ...(survey.gaps ?? [])];
-  const result = { name, bounds: survey.bounds, gaps, exhibits: survey.exhibits ?? [] };
+function resultOf(name: CheckName, survey: Survey, unreadGap: string | undefined, hasFindings: boolean): CheckResult {
+  const gaps = [unreadGap ?? [], survey.gaps ?? []].flat();
+  const result = { name, bounds: survey.bounds, gaps, unreadGap, exhibits: survey.exhibits ?? [] };
   if (gaps.length > 0) return { ...result, status: "incomplete" };
   if (hasFindings) return { ...result, status: "issues" };
   return survey.notApplicable
@@ -137,7 +137,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     resultOf(
       name,
       survey,
-      gapsFromUnread(name, unread, design),
+      gapFromUnread(name, unread, design),
       findings.some((finding) => finding.check === name),
     ),
   );

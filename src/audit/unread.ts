@@ -46,10 +46,10 @@ function isNeededBy(check: CheckName, { about }: Unread, design: Design): boolea
 }
 
 /** Why a check cannot pass: it needed something that was not read. */
-export function gapsFromUnread(check: CheckName, unread: readonly Unread[], design: Design): string[] {
+export function gapFromUnread(check: CheckName, unread: readonly Unread[], design: Design): string | undefined {
   const lines = [...new Set(unread.filter((item) => isNeededBy(check, item, design)).map((item) => item.span.line))];
-  if (lines.length === 0) return [];
+  if (lines.length === 0) return undefined;
   const rest = lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "";
   const list = `${lines.slice(0, LINES_NAMED).join(", ")}${rest}`;
-  return [lines.length === 1 ? `line ${list} was not read` : `lines ${list} were not read`];
+  return lines.length === 1 ? `line ${list} was not read` : `lines ${list} were not read`;
 }

@@ -136,6 +136,8 @@ export interface CheckResult {
   readonly bounds: readonly string[];
   /** What it could not read or finish. Any gap makes the status `incomplete`, also beside findings. */
   readonly gaps: readonly string[];
+  /** The gap that stands for lines which the report lists as not read. Not part of the JSON report. */
+  readonly unreadGap?: string;
   readonly exhibits: readonly Exhibit[];
 }
 

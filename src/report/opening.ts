@@ -76,7 +76,7 @@ export function passedNote({ verdict, checks }: Report): string {
 
 /** What kept a check from finishing, each once. Lines that were not read have a list of their own. */
 export function otherGaps({ checks }: Report): string[] {
-  return unique(checks.flatMap(({ gaps }) => gaps)).filter((gap) => !/^lines? .* (was|were) not read$/.test(gap));
+  return unique(checks.flatMap(({ gaps, unreadGap }) => gaps.filter((gap) => gap !== unreadGap)));
 }
 
 /** What the reader must know to trust the verdict. A notice that holds for several lines is said once. */

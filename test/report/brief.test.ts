@@ -155,7 +155,11 @@ describe("the default text", () => {
   it("says once what holds for several lines or checks", () => {
     const unread = [3, 9].map((line) => ({ file: "design.md", line, reason: "an unknown verb" }));
     const checks = ["concurrency", "consistency"].map((name) =>
-      check(name, { status: "incomplete", gaps: ["lines 3, 9 were not read", "the search was cut"] }),
+      check(name, {
+        status: "incomplete",
+        gaps: ["lines 3, 9 were not read", "the search was cut"],
+        unreadGap: "lines 3, 9 were not read",
+      }),
     );
     const output = text({ ...BARE, verdict: "incomplete", unread, checks });
     expect(output.match(/^ {2}- .*/gm)).toEqual(["  - the search was cut", "  - lines 3 and 9: an unknown verb"]);

@@ -132,7 +132,9 @@ describe("what blocks", () => {
   });
 
   it("counts an open question and an incomplete check only when strict", () => {
-    const incomplete = [check("concurrency", { status: "incomplete", gaps: ["line 3 was not read"] })];
+    const incomplete = [
+      check("concurrency", { status: "incomplete", gaps: ["line 3 was not read"], unreadGap: "line 3 was not read" }),
+    ];
     for (const sample of [report({ findings: [] }), report({ findings: [], questions: [], checks: incomplete })]) {
       expect([blocks(sample, {}), blocks(sample, { strict: true })]).toEqual([false, true]);
     }
@@ -150,7 +152,13 @@ describe("what blocks", () => {
   });
 
   it("does not call a finding fixed where its check could no longer look", () => {
-    const checks = [check("race-condition", { status: "incomplete", gaps: ["line 3 was not read"] })];
+    const checks = [
+      check("race-condition", {
+        status: "incomplete",
+        gaps: ["line 3 was not read"],
+        unreadGap: "line 3 was not read",
+      }),
+    ];
     const { fixed, hidden } = compare(report({ findings: [], checks }), having({}), "main");
     expect([fixed.length, hidden.length]).toEqual([0, 1]);
   });

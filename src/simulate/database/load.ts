@@ -1,4 +1,4 @@
-import { memoised } from "../../model/collections.js";
+import { memoised, remembered } from "../../model/collections.js";
 import type { Given } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { comparePrefix, keyOfValues } from "../expression/values.js";
@@ -67,7 +67,9 @@ function checkReferences(table: Table, committed: Committed): void {
 /** Most starts differ from the last in one table, so each list of rows is read once. */
 const loadedRows = memoised((table: Table) => memoised((rows: readonly Row[]) => loadTable(table, rows)));
 
-/** Throws a refusal when the rows break a constraint. */
+const statesOf = memoised((_: Schema) => new Map<string, State<never>>());
+
+/** Throws a refusal when the rows break a constraint. Equal rows give the very same state. */
 export function load(schema: Schema, tables: Given["tables"]): State<never> {
   const sequences = new Map<string, number>();
   const lists: RowList[] = [];
@@ -78,6 +80,9 @@ export function load(schema: Schema, tables: Given["tables"]): State<never> {
     if (serials > 0) sequences.set(name, serials);
   }
   const committed = new Committed(schema.names, lists.toSorted(inNameOrder));
-  for (const { table } of lists) checkReferences(table, committed);
-  return { committed, transactions: [], sequences, notes: [], held: [] };
+  const key = sequences.size > 0 ? `${committed.exactKey} ${[...sequences]}` : committed.exactKey;
+  return remembered(statesOf(schema), key, () => {
+    for (const { table } of lists) checkReferences(table, committed);
+    return { committed, transactions: [], sequences, notes: [], held: [] };
+  });
 }

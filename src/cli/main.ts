@@ -3,7 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, reasonOf, UsageError } from "./errors.js";
 import { IS_WORKER } from "./pool/is-worker.js";
-import { flattenQuickly } from "./quick-flattening.js";
+import { replaceSlowBuiltins } from "./quick-builtins.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
 function define(command: Command, spec: CommandSpec): void {
@@ -59,7 +59,7 @@ function abort(error: unknown): never {
   process.exit(EXIT.wrong);
 }
 
-flattenQuickly();
+replaceSlowBuiltins();
 
 // No SIGINT handler: a search is synchronous, so a handler would not run until the search had ended.
 process.stdout.on("error", (error) => {

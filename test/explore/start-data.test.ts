@@ -53,3 +53,34 @@ testRuns("tracing only what can meet a limit loses no path", { quick: 3, all: 60
   });
   await fc.assert(property, { seed: 34, ...runs, endOnFailure: true, unbiased: true });
 });
+
+/** All that is known of each witness, and what the budget was charged. */
+function derivedIn(lab) {
+  const witnesses = derive(lab).explorers.map(({ witnesses, search }) => [
+    search.unreached.size,
+    witnesses.map(({ start, params, signature, isBoundary, acts }) => [start, params, signature, isBoundary, acts]),
+  ]);
+  return JSON.stringify([witnesses, lab.budget.states]);
+}
+
+const otherSchemas = fc.constantFrom(
+  SCHEMA,
+  SCHEMA,
+  SCHEMA.replace("level int NOT NULL", "level int NOT NULL CHECK (level < 3)"),
+  SCHEMA.replace("size int NOT NULL", "size int NOT NULL UNIQUE"),
+);
+
+testRuns("sharing runs among tables that are alike changes no start data", { quick: 4, all: 60 }, async (runs) => {
+  const renamed = (text) =>
+    text.replaceAll("pots", "jars").replaceAll("cups (", "mugs (").replace("FROM cups", "FROM mugs");
+  const property = fc.asyncProperty(steps, steps, steps, otherSchemas, async (shared, own, other, schema) => {
+    const twins = { "make jar": renamed(MAKE), twin: renamed(shared), other: renamed(other) };
+    const design = await designOf({
+      schema: SCHEMA + renamed(schema),
+      operations: { make: MAKE, shared, own, ...twins },
+    });
+    const unshared = Object.assign(new Lab(design, new Budget()), { sharesRuns: false });
+    expect(derivedIn(new Lab(design, new Budget()))).toBe(derivedIn(unshared));
+  });
+  await fc.assert(property, { seed: 2, ...runs });
+});

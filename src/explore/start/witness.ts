@@ -12,7 +12,7 @@ import { type Probe, runEveryWay } from "./paths/single-run.js";
 export type Combination = readonly number[];
 
 /** One request from one start that takes a path of its own. */
-export interface Witness extends Loaded, Omit<Probe, "trails"> {
+export interface Witness extends Loaded, Omit<Probe, "trails" | "states"> {
   readonly operation: Operation;
   readonly params: Row;
   /** The whole design's data, of which `start` is a slice. */
@@ -59,7 +59,7 @@ export function aimOf(
   parameters: Dimensions["parameters"],
   start: Start,
   params: Row,
-  first: Probe,
+  first: Pick<Probe, "acts" | "matchesNothing">,
 ): { aim: string; sharing: string } {
   const identities = parameters.filter(({ role }) => role === "identity");
   const twins = identities.map(({ name, domain }) =>

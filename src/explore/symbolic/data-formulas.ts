@@ -22,7 +22,10 @@ export function withForms<Item extends Carrier>(carrier: Item, tracked: TrackedR
   const open = Object.entries(tracked).filter(([, one]) => isOpen(one));
   if (open.length === 0 && !formsOf(carrier)) return carrier;
   for (const [, { form }] of open) for (const unknown of form?.terms.keys() ?? []) if (home) unknown.homes.add(home);
-  return { ...carrier, [FORMS]: open.length > 0 ? Object.fromEntries(open) : undefined };
+  // In Node 20, a field that is added after a spread gives each object a hidden class of its own.
+  const copy = { [FORMS]: undefined as TrackedRow | undefined, ...carrier };
+  copy[FORMS] = open.length > 0 ? Object.fromEntries(open) : undefined;
+  return copy;
 }
 
 /** The forms under other values. One whose place has been overwritten since is dropped. */
@@ -73,9 +76,12 @@ export function revalued({ tables, resources, effects = [], timers }: Start, val
   };
 }
 
+function hasAny(lists: Readonly<Record<string, readonly Carrier[]>> | undefined): boolean {
+  for (const name in lists) if (lists[name]?.some(formsOf)) return true;
+  return false;
+}
+
 export function hasForms({ tables, resources, effects, timers }: Start): boolean {
-  const hasAny = (lists: Readonly<Record<string, readonly Carrier[]>> = {}): boolean =>
-    Object.values(lists).some((list) => list.some(formsOf));
   return hasAny(tables) || hasAny(resources) || hasAny(timers) || effects?.some(formsOf) === true;
 }
 

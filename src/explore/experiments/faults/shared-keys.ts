@@ -23,6 +23,7 @@ function writesAfter({ events, writes }: ReturnType<typeof historyOf>, call: Eve
 
 /** In a run with no fault: two calls were each about a row of their own, and the second was taken for a repeat. */
 export function sharedKeyIn(lab: Lab, trail: Trail): AnomalyDetail | undefined {
+  if (trail.world.effects.length === 0) return undefined;
   const history = historyOf(trail);
   const calls = history.events.filter((event) => event.kind === "call");
   for (const call of calls.filter(({ result }) => result === "repeat")) {

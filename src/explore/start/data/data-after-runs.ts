@@ -100,7 +100,8 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Reac
     (at, relay) => drain(machine, runOperation(machine, at, relay)),
     drained,
   );
-  const isRelayed = wholeView(lab.design, relayed.world).key !== wholeView(lab.design, drained.world).key;
+  const isRelayed =
+    relayed !== drained && wholeView(lab.design, relayed.world).key !== wholeView(lab.design, drained.world).key;
   const unrelayed = isRelayed
     ? placeAt(lab, witness, drained, depth).map((place) => ({ ...place, isForPolls: true }))
     : [];

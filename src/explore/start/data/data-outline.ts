@@ -7,7 +7,7 @@ import {
 } from "../../../analysis/access/footprint.js";
 import { parentsOf, tablesBelow } from "../../../analysis/access/references.js";
 import { columnSlot, fieldSlot, resourceSlot } from "../../../analysis/dataflow/slots.js";
-import { memoised, unique } from "../../../model/collections.js";
+import { memoised, remembered, unique } from "../../../model/collections.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import type { Entity } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
@@ -96,6 +96,12 @@ function amountOf(carrier: Row | Entry, name: string, value: Value | undefined):
   return formsOf(carrier)?.[name] ? "~" : String(Math.sign(Number(value)));
 }
 
+interface StateColumn {
+  readonly name: string;
+  readonly values: readonly Value[];
+  readonly isMade: boolean;
+}
+
 export class Outliner {
   constructor(private readonly lab: Lab) {}
 
@@ -127,9 +133,19 @@ export class Outliner {
     };
   });
 
-  private tableOutline(entity: Entity, rows: readonly Row[], { columns }: Sight): string[] {
-    const { states, links } = this.columnsOf(entity);
-    const seen = states.filter(({ slot }) => columns?.has(slot) ?? true);
+  /** The columns of a table that count, with the outlines so far. Sights that agree in them share those. */
+  private readonly viewsOf = memoised((entity: Entity) => {
+    const views = new Map<string, (rows: readonly Row[]) => readonly string[]>();
+    return memoised(({ columns }: Sight) => {
+      const seen = this.columnsOf(entity).states.filter(({ slot }) => columns?.has(slot) ?? true);
+      return remembered(views, seen.map(({ slot }) => slot).join(), () =>
+        memoised((rows: readonly Row[]) => this.tableOutline(entity, rows, seen)),
+      );
+    });
+  });
+
+  private tableOutline(entity: Entity, rows: readonly Row[], seen: readonly StateColumn[]): string[] {
+    const { links } = this.columnsOf(entity);
     const outlines = rows
       .slice(0, ROWS_THAT_COUNT)
       .map(
@@ -162,16 +178,17 @@ export class Outliner {
 
   /** The features of what an operation sees. */
   outline(layers: Layers, operation: Operation, sight: Sight): string[] {
-    const { tables, resources } = sight;
-    const effects = effectsIn(layers, this.lab.scopeOf(operation).externals);
-    return [
-      ...tables.flatMap((table) => {
-        const entity = named(this.lab.design.entities, table);
-        return entity ? this.tableOutline(entity, rowsIn(layers, table), sight) : [];
-      }),
-      ...resources.flatMap((name) => this.resourceOutline(name, entriesIn(layers, name))),
-      ...Object.keys(timersFor(layers, this.lab.scopeOf(operation).operations).timers ?? {}),
-      ...unique(effects.map(({ external, stands }) => `${external}:${stands}`)).sort(),
-    ];
+    const { externals, operations } = this.lab.scopeOf(operation);
+    const features = sight.tables.flatMap((table) => {
+      const entity = named(this.lab.design.entities, table);
+      return entity ? this.viewsOf(entity)(sight)(rowsIn(layers, table)) : [];
+    });
+    for (const name of sight.resources) features.push(...this.resourceOutline(name, entriesIn(layers, name)));
+    for (const consumer in timersFor(layers, operations)) features.push(consumer);
+    if (externals.length > 0)
+      features.push(
+        ...unique(effectsIn(layers, externals).map(({ external, stands }) => `${external}:${stands}`)).sort(),
+      );
+    return features;
   }
 }

@@ -23,11 +23,14 @@ export function entriesOf({ resources }: Start, resource: string): readonly Entr
   return Object.hasOwn(resources, resource) ? (resources[resource] ?? NONE) : NONE;
 }
 
-export function sizeOf({ tables, resources, effects = NONE, timers = {} }: Start): number {
-  return [...Object.values(tables), ...Object.values(resources), ...Object.values(timers)].reduce(
-    (sum, { length }) => sum + length,
-    effects.length,
-  );
+function lengthOfAll(lists: Readonly<Record<string, readonly unknown[]>> | undefined): number {
+  let length = 0;
+  for (const name in lists) length += lists[name]?.length ?? 0;
+  return length;
+}
+
+export function sizeOf({ tables, resources, effects = NONE, timers }: Start): number {
+  return lengthOfAll(tables) + lengthOfAll(resources) + lengthOfAll(timers) + effects.length;
 }
 
 export function withRows(start: Start, table: string, rows: readonly Row[]): Start {
@@ -110,25 +113,29 @@ export function effectsIn(layers: Layers, externals: readonly string[]): Effect[
   return effects;
 }
 
+function isConsumer({ trigger }: Operation): boolean {
+  return trigger.kind === "queue";
+}
+
 /** The delayed messages that wait for these operations. */
-export function timersFor(layers: Layers, operations: readonly Operation[]): Pick<Start, "timers"> {
+export function timersFor(layers: Layers, operations: readonly Operation[]): Start["timers"] {
+  if (!operations.some(isConsumer)) return undefined;
   const waiting = operations
-    .filter(({ trigger }) => trigger.kind === "queue")
+    .filter(isConsumer)
     .map(({ name }) => [name, lookUp(layers, name, ({ timers = {} }) => timers)] as const)
     .filter(([, all]) => all.length > 0);
-  return waiting.length > 0 ? { timers: Object.fromEntries(waiting) } : {};
+  return waiting.length > 0 ? Object.fromEntries(waiting) : undefined;
 }
 
 export function slice(
   layers: Layers,
   scope: Pick<Scope, "tables" | "resources" | "externals"> & Partial<Pick<Scope, "operations">>,
 ): Start {
-  return {
-    ...timersFor(layers, scope.operations ?? NONE),
-    tables: Object.fromEntries(scope.tables.map((table) => [table, rowsIn(layers, table)])),
-    resources: Object.fromEntries(scope.resources.map((resource) => [resource, entriesIn(layers, resource)])),
-    effects: effectsIn(layers, scope.externals),
-  };
+  const timers = timersFor(layers, scope.operations ?? NONE);
+  const tables = Object.fromEntries(scope.tables.map((table) => [table, rowsIn(layers, table)]));
+  const resources = Object.fromEntries(scope.resources.map((resource) => [resource, entriesIn(layers, resource)]));
+  const effects = scope.externals.length > 0 ? effectsIn(layers, scope.externals) : NONE;
+  return timers ? { timers, tables, resources, effects } : { tables, resources, effects };
 }
 
 function corrected(start: Start, { mirror, key, row, expected }: WrongMirror): Start {
@@ -155,9 +162,10 @@ export interface Loaded {
 }
 
 /** All but the rows. A trace knows these by their identity. */
-function restOf({ resources, effects = NONE, timers = {} }: Start): unknown[] {
-  const rest: unknown[] = [...effects];
-  for (const lists of [resources, timers]) for (const name in lists) rest.push(name, ...(lists[name] ?? NONE));
+function restOf({ resources, effects = NONE, timers }: Start): unknown[] {
+  const rest: unknown[] = effects.slice();
+  for (const name in resources) rest.push(name, ...(resources[name] ?? NONE));
+  for (const name in timers) rest.push(name, ...(timers[name] ?? NONE));
   return rest;
 }
 

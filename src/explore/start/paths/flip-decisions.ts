@@ -11,7 +11,7 @@ import { Trace } from "../../symbolic/trace.js";
 import { pastOf } from "../data/data.js";
 import { type Flip, hasPublisher, type Try, type Witness } from "../witness.js";
 import { pathOf } from "./path-names.js";
-import { runEveryWay } from "./single-run.js";
+import { runEveryWay, sentAgain } from "./single-run.js";
 import { conditionsOf, type Sent, withOpenAmounts, withValues } from "./unknowns.js";
 
 /** Solves for the numbers that flip each decision of a run, and of the same request sent again. */
@@ -36,14 +36,24 @@ function decisionsIn(lab: Lab, sent: Sent, params: Row, trails: readonly Trail[]
     const first = drain(lab.machine, trail);
     const trace = new Trace(lab, lab.scopeOf(operation), sent, pastOf(layers).values).follow(first, FIRST, params);
     const hasChanged = first.world.database.committed !== world.database.committed || first.world.cells !== world.cells;
-    const [again] = hasChanged ? runEveryWay(lab, first.world, operation, { ...sent.params, message_id: "again" }) : [];
+    const [again] = hasChanged ? runEveryWay(lab, first.world, operation, sentAgain(sent.params)) : [];
     return (again ? trace.follow(drain(lab.machine, again), AGAIN, params) : trace).decisions.made;
   });
 }
 
+/** With no unknowns, the decisions follow from the runs alone. */
+const plainTraces = new WeakMap<readonly Trail[], { readonly runs: Traced["runs"]; readonly states: number }>();
+
 export function traced(lab: Lab, sent: Sent): Traced {
+  const { budget } = lab;
   const params = withOpenAmounts(lab, sent.operation, sent.params);
-  return { params, runs: decisionsIn(lab, sent, params, runEveryWay(lab, sent.world, sent.operation, sent.params)) };
+  const trails = runEveryWay(lab, sent.world, sent.operation, sent.params);
+  const isPlain = !formsOf(params) && !hasForms(sent.start);
+  const [known, before] = [isPlain ? plainTraces.get(trails) : undefined, budget.states];
+  budget.spend(known?.states ?? 0);
+  const runs = known?.runs ?? decisionsIn(lab, sent, params, trails);
+  if (isPlain && !known) plainTraces.set(trails, { runs, states: budget.states - before });
+  return { params, runs };
 }
 
 /** Without any, no other numbers can be chosen, and a trace only tells how far a limit is. */
@@ -142,8 +152,9 @@ export class Flips {
       return [];
     const { params, runs } = traced(lab, witness);
     const { values } = pastOf(witness.layers);
-    for (const { key } of runs.flat()) this.made.add(key);
-    if (!runs.flat().some(canFlip)) return [];
+    const all = runs.flat();
+    for (const { key } of all) this.made.add(key);
+    if (!all.some(canFlip)) return [];
     const past = conditionsOf(witness.layers);
     const counts = new Map<string, number>();
     return runs.flatMap((decisions) =>

@@ -22,34 +22,43 @@ import { timeStepOf } from "./solved-times.js";
 
 /** The values worth sending in each parameter of an operation. The first is the usual one. */
 
-function valuesAt(start: Start, slot: Slot, counts: (item: Row | Entry) => boolean = () => true): Value[] {
-  const { kind, owner, name } = partsOf(slot);
-  if (kind === "column")
-    return rowsOf(start, owner)
-      .filter(counts)
-      .map((row) => row[name] ?? null);
-  if (kind === "key")
-    return entriesOf(start, owner)
-      .filter(counts)
-      .map(({ key }) => key[Number(name)] ?? null);
-  return kind === "resource" ? entriesOf(start, owner).map(({ value }) => value) : [];
+type Place = ReturnType<typeof partsOf>;
+
+function itemsAt(start: Start, { kind, owner }: Place): readonly (Row | Entry)[] {
+  if (kind === "column") return rowsOf(start, owner);
+  return kind === "key" || kind === "resource" ? entriesOf(start, owner) : [];
 }
 
-function identityValues(domain: Domain, slots: readonly Slot[], isCreated: boolean): ParameterDimension["values"] {
-  return (start) => {
-    const taken = new Set(slots.flatMap((slot) => valuesAt(start, slot)));
-    const existing = unique(slots.flatMap((slot) => valuesAt(start, slot, (item) => !isFiller(item)))).filter(
-      (value) => value !== null,
-    );
-    const unused: Value[] = [];
-    for (let index = 0; unused.length < 2; index++) {
-      const value = domain.kind === "boolean" ? index === 0 : nth(domain.kind, index + domain.offset);
-      if (domain.kind === "boolean" || !taken.has(value)) unused.push(value);
+function valueIn(item: Row | Entry, { kind, name }: Place): Value {
+  if (kind === "column") return (item as Row)[name] ?? null;
+  return kind === "key" ? ((item as Entry).key[Number(name)] ?? null) : (item as Entry).value;
+}
+
+function valuesAt(start: Start, slot: Slot): Value[] {
+  const place = partsOf(slot);
+  return itemsAt(start, place).map((item) => valueIn(item, place));
+}
+
+function identityValues(domain: Domain, homes: readonly Place[], isCreated: boolean, start: Start): Value[] {
+  const taken = new Set<Value>();
+  const existing: Value[] = [];
+  for (const home of homes) {
+    for (const item of itemsAt(start, home)) {
+      const value = valueIn(item, home);
+      taken.add(value);
+      const isReal = existing.length < 2 && value !== null && (home.kind === "resource" || !isFiller(item));
+      if (isReal && !existing.includes(value)) existing.push(value);
     }
-    const [fresh = null, spare = null] = unused;
-    const [first = fresh, second = existing.length > 0 ? fresh : spare] = existing;
-    return isCreated ? [fresh, first, second] : [first, second, fresh];
-  };
+  }
+  const unused: Value[] = [];
+  for (let index = 0; unused.length < 2; index++) {
+    const value = domain.kind === "boolean" ? index === 0 : nth(domain.kind, index + domain.offset);
+    if (domain.kind === "boolean" || !taken.has(value)) unused.push(value);
+  }
+  const fresh = unused[0] ?? null;
+  const first = existing[0] ?? fresh;
+  const second = existing[1] ?? (existing.length > 0 ? fresh : (unused[1] ?? null));
+  return isCreated ? [fresh, first, second] : [first, second, fresh];
 }
 
 /** What one operation does with one of its parameters. */
@@ -113,7 +122,7 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored, 
       !named(design.entities, owner)?.references.some(({ columns }) => columns.includes(name))
     );
   };
-  const homes = unique([...compared, ...inScope.filter(isOwnKey), ...inScope]);
+  const homes = unique([...compared, ...inScope.filter(isOwnKey), ...inScope]).map(partsOf);
   const isCreated =
     compared.length === 0 &&
     stored.some(({ how, slot }) => (how === "insert" ? isOwnKey(slot) : how === "update" && !usage.isKeyColumn(slot)));
@@ -136,9 +145,9 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored, 
         ? (start, value) => agreed.some(({ slot }) => valuesAt(start, slot).includes(value))
         : undefined,
     tellsRowsApart: compared.some(standsBesideAnother),
-    values: (start) => [...identityValues(domain, homes, isCreated)(start), ...nulls],
+    values: (start) => identityValues(domain, homes, isCreated, start).concat(nulls),
     existing: (start) => unique(compared.flatMap((slot) => valuesAt(start, slot))).filter((value) => value !== null),
-    names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),
+    names: (start, value) => homes.some((home) => itemsAt(start, home).some((item) => valueIn(item, home) === value)),
   };
 }
 

@@ -1,20 +1,20 @@
+import { positionOf } from "../../../analysis/steps.js";
+import { remembered } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Step } from "../../../model/steps.js";
-import { isGivenUp } from "../../../simulate/events.js";
-import { eventsOf } from "../../observed/trail.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { revalued } from "../../symbolic/data-formulas.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, sizeOf, slice } from "../data/data.js";
 import { withRealRanges } from "../data/ranges.js";
 import type { Start } from "../data/world.js";
-import { aimOf, type Combination, hasPublisher, meritOf, type Try, trailsOf, type Witness } from "../witness.js";
+import { aimOf, type Combination, hasPublisher, meritOf, type Try, type Witness } from "../witness.js";
+import { pathAgain, stepsReached, summaryOf } from "./alike-runs.js";
 import { dimensionsOf } from "./data-choices.js";
 import type { Dimensions } from "./dimensions.js";
 import { Flips } from "./flip-decisions.js";
-import { probe } from "./single-run.js";
-import { goalsOf, reachesGoal } from "./step-goals.js";
-import type { Base, Visit } from "./tried-starts.js";
+import { goalsOf } from "./step-goals.js";
+import { type Base, isAdded, NOTHING_SOLVED, only, type Visit, without } from "./tried-starts.js";
 import { numbersIn } from "./unknowns.js";
 
 const MOST_TRIES_IN_A_PLACE = 160;
@@ -35,6 +35,7 @@ export class PathSearch {
   private readonly known = new Map<string, Witness>();
   /** The paths of second runs, which states that the first run ignores seldom change. */
   private readonly repeats = new Map<string, string>();
+  private ranking?: readonly Witness[];
   private choices?: { readonly start: Start; readonly values: readonly (readonly Value[])[] };
 
   constructor(
@@ -48,8 +49,9 @@ export class PathSearch {
   }
 
   /** The combinations that have shown something, the most telling first. */
-  best(): Witness[] {
-    return [...this.known.values()].sort((a, b) => meritOf(b) - meritOf(a)).slice(0, MOST_KNOWN);
+  best(): readonly Witness[] {
+    this.ranking ??= [...this.known.values()].sort((a, b) => meritOf(b) - meritOf(a)).slice(0, MOST_KNOWN);
+    return this.ranking;
   }
 
   /** Those of them that change something. */
@@ -99,27 +101,31 @@ export class PathSearch {
 
   private witness(loaded: Loaded, layers: Layers, params: Row, { origin, combination, solved }: Try): Witness {
     const { lab, operation } = this;
-    const first = probe(lab, loaded.world, operation, params);
-    const after = first.acts && first.endsOk ? first.trails[0]?.world : undefined;
-    const numbers = lab.weighsNumbers(operation) ? numbersIn(lab, loaded.start, params) : "";
-    const place = `${combination} ${first.path} ${sizeOf(loaded.start)} ${numbers}`;
-    const again =
-      after && (this.repeats.get(place) ?? probe(lab, after, operation, { ...params, message_id: "again" }).path);
-    if (again !== undefined) this.repeats.set(place, again);
+    const first = summaryOf(lab, operation, loaded, params);
+    let again: string | undefined;
+    if (first.acts && first.endsOk) {
+      const numbers = lab.weighsNumbers(operation) ? numbersIn(lab, loaded.start, params) : "";
+      const place = `${combination} ${first.path} ${sizeOf(loaded.start)} ${numbers}`;
+      again = remembered(this.repeats, place, () => pathAgain(lab, operation, loaded, params, first));
+    }
     const { aim, sharing } = aimOf(this.dimensions.parameters, loaded.start, params, first);
     const signature = `${aim}/${first.path}/${again ?? ""}`;
     const { path, endsOk, acts, matchesNothing } = first;
     const isBoundary = again !== undefined && again !== path;
-    const run = { path, endsOk, acts, matchesNothing, sharing, signature, isBoundary };
-    return { start: loaded.start, world: loaded.world, operation, params, origin, layers, combination, solved, ...run };
+    const { start, world } = loaded;
+    // biome-ignore format: one field to a line would say no more
+    return {
+      start, world, operation, params, origin, layers, combination, solved,
+      path, endsOk, acts, matchesNothing, sharing, signature, isBoundary,
+    };
   }
 
   private firstTries(origin: Layers, sizes: readonly number[], isThorough: boolean): Try[] {
-    const usual = { origin, combination: sizes.map(() => 0), solved: {} };
+    const usual = { origin, combination: sizes.map(() => 0), solved: NOTHING_SOLVED };
     const known = this.best().map(({ combination, solved }) => ({
       origin,
       combination,
-      solved: Object.fromEntries(Object.entries(solved).filter(([name]) => this.isSolved(name))),
+      solved: only(solved, (name) => this.isSolved(name)),
     }));
     const [best = usual] = known;
     const variesData = this.unreached.size > 0 || known.length === 0;
@@ -130,12 +136,14 @@ export class PathSearch {
 
   /** The tries that differ from one in one of the dimensions, which have these sizes. */
   private beside({ origin, combination, solved }: Try, sizes: readonly number[]): Try[] {
-    return sizes.flatMap((size, index) => {
-      const { [this.dimensions.parameters[index]?.name ?? ""]: _, ...others } = solved;
-      return Array.from({ length: size }, (_, choice) => choice)
-        .filter((choice) => choice !== combination[index])
-        .map((choice) => ({ origin, combination: combination.with(index, choice), solved: others }));
+    const tries: Try[] = [];
+    sizes.forEach((size, index) => {
+      const others = without(solved, this.dimensions.parameters[index]?.name ?? "");
+      for (let choice = 0; choice < size; choice++)
+        if (choice !== combination[index])
+          tries.push({ origin, combination: combination.with(index, choice), solved: others });
     });
+    return tries;
   }
 
   private baseOf(origin: Layers, { bases }: Visit): Base | undefined {
@@ -143,10 +151,12 @@ export class PathSearch {
     const { lab, scope } = this;
     const loaded = load(lab, slice(origin, scope));
     const base = loaded && {
-      ...loaded,
+      start: loaded.start,
+      world: loaded.world,
       number: bases.size,
       tolerated: brokenInvariants(lab, loaded.world, scope),
       starts: new Map(),
+      combinations: new Set<string>(),
     };
     bases.set(origin, base);
     return base;
@@ -157,14 +167,14 @@ export class PathSearch {
     const { origin, combination, solved } = attempt;
     const base = this.baseOf(origin, visit);
     if (!base) return undefined;
+    if (solved === NOTHING_SOLVED && !isAdded(base.combinations, combination.join())) return undefined;
     const params = visit.message
       ? solved
       : withRealRanges(this.lab, this.operation, { ...this.paramsFor(base.start, combination), ...solved });
     const start = this.changed(base.start, combination, params);
     const startKey = start === base.start ? "" : JSON.stringify(start);
     const key = base.number + JSON.stringify(params) + startKey;
-    if (visit.tried.has(key)) return undefined;
-    visit.tried.add(key);
+    if (!isAdded(visit.tried, key)) return undefined;
     if (startKey === "") return this.witness(base, origin, params, attempt);
     if (!base.starts.has(startKey))
       base.starts.set(
@@ -236,11 +246,11 @@ export class PathSearch {
   private learn(witness: Witness): boolean {
     if (this.known.has(witness.signature)) return false;
     this.known.set(witness.signature, witness);
-    for (const event of trailsOf(this.lab, witness)
-      .map(eventsOf)
-      .filter((events) => !isGivenUp(events))
-      .flat())
-      if (event.step && reachesGoal(event)) this.unreached.delete(event.step);
+    this.ranking = undefined;
+    const { lab, operation, unreached } = this;
+    const runs = summaryOf(lab, operation, witness, witness.params);
+    const reached = unreached.size > 0 ? stepsReached(lab, operation, witness, witness.params, runs) : [];
+    for (const step of unreached) if (reached.includes(positionOf(operation, step))) unreached.delete(step);
     return true;
   }
 }

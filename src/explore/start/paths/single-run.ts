@@ -12,13 +12,13 @@ import { hang } from "../../run.js";
 import { extend, trailFrom } from "../../search/search.js";
 import { brokenInvariants } from "../data/data.js";
 import { seated } from "../data/world.js";
-import { pathOf } from "./path-names.js";
+import { eventCode } from "./path-names.js";
 
 /** Running one request by itself, without the work that it sets off. */
 
 const MOST_ENDINGS = 12;
 /** A run is mostly asked for again at once: to be traced, or followed. Keeping more slows the collector. */
-const MOST_WORLDS_REMEMBERED = 200;
+const MOST_WORLDS_REMEMBERED = 5000;
 
 export interface Probe {
   readonly trails: readonly Trail[];
@@ -28,6 +28,8 @@ export interface Probe {
   readonly acts: boolean;
   /** Some statement matched no row. */
   readonly matchesNothing: boolean;
+  /** What making the runs costs. */
+  readonly states: number;
 }
 
 interface Runs {
@@ -72,6 +74,12 @@ function runsOf(lab: Lab, world: World, operation: Operation, params: Row): Runs
   return remembered(fromWorld, operation.name + JSON.stringify(params), () => makeRuns(lab, world, operation, params));
 }
 
+/** The parameters of the same request, or of a new message that says the same. */
+export function sentAgain(params: Row): Row {
+  // In Node 20, a field that is added after a spread gives each object a hidden class of its own.
+  return Object.hasOwn(params, "message_id") ? { ...params, message_id: "again" } : { message_id: "again", ...params };
+}
+
 /** One trail for each way that its choices can go. It is charged each time, so that no budget depends on what is kept. */
 export function runEveryWay(lab: Lab, world: World, operation: Operation, params: Row): readonly Trail[] {
   const { trails, states } = runsOf(lab, world, operation, params);
@@ -79,29 +87,27 @@ export function runEveryWay(lab: Lab, world: World, operation: Operation, params
   return trails;
 }
 
-function probeOf(lab: Lab, operation: Operation, trails: readonly Trail[]): Probe {
-  const runs = trails.map((trail) => {
-    const events = eventsOf(trail);
-    const acts = events.some(isDeed);
-    const broken = acts ? brokenInvariants(lab, trail.world, lab.scopeOf(operation)).map(({ name }) => name) : [];
-    return {
-      acts,
-      endsOk: events.some((event) => event.kind === "end" && event.ending === "ok"),
-      matchesNothing: events.some((event) => event.kind === "sql" && event.answer.count === 0),
-      path: pathOf(lab, events) + broken.join(),
-    };
+function probeOf(lab: Lab, operation: Operation, { trails, states }: Runs): Probe {
+  const all = { trails, path: "", endsOk: false, acts: false, matchesNothing: false, states };
+  const paths = trails.map((trail) => {
+    let [path, acts] = ["", false];
+    for (const event of eventsOf(trail)) {
+      path += eventCode(lab, event);
+      acts ||= isDeed(event);
+      all.endsOk ||= event.kind === "end" && event.ending === "ok";
+      all.matchesNothing ||= event.kind === "sql" && event.answer.count === 0;
+    }
+    all.acts ||= acts;
+    return acts ? path + brokenInvariants(lab, trail.world, lab.scopeOf(operation)).map(({ name }) => name) : path;
   });
-  const path = unique(runs.map((run) => run.path))
-    .sort()
-    .join("|");
-  const any = (fact: "endsOk" | "acts" | "matchesNothing"): boolean => runs.some((run) => run[fact]);
-  return { trails, path, endsOk: any("endsOk"), acts: any("acts"), matchesNothing: any("matchesNothing") };
+  all.path = paths.length === 1 ? (paths[0] as string) : unique(paths).sort().join("|");
+  return all;
 }
 
 /** What the runs come to. Without `isCharged` it is free, for requests that many pairs ask about. */
 export function probe(lab: Lab, world: World, operation: Operation, params: Row, isCharged = true): Probe {
   const runs = runsOf(lab, world, operation, params);
   if (isCharged) lab.budget.spend(runs.states);
-  runs.probe ??= probeOf(lab, operation, runs.trails);
+  runs.probe ??= probeOf(lab, operation, runs);
   return runs.probe;
 }

@@ -66,7 +66,7 @@ export function withOpenAmounts(lab: Lab, operation: Operation, params: Row): Ro
     const value = params[name];
     return leeway && Number.isInteger(value) ? [[name, opened("parameter", Number(value), leeway)]] : [];
   });
-  return withForms(params, Object.fromEntries(open));
+  return open.length > 0 || formsOf(params) ? withForms(params, Object.fromEntries(open)) : params;
 }
 
 export function conditionsOf(layers: Layers): Condition[] {
@@ -77,7 +77,7 @@ export function conditionsOf(layers: Layers): Condition[] {
 
 export function pastWith(layers: Layers, conditions: Conjunction): Past {
   const earlier = pastOf(layers);
-  return conditions.length > 0 ? { ...earlier, conditions, earlier } : earlier;
+  return conditions.length > 0 ? { conditions, values: earlier.values, earlier, crash: earlier.crash } : earlier;
 }
 
 /** The whole design's data under other values of its unknowns. */
@@ -181,7 +181,7 @@ export function sentTo(
   layers: Layers,
 ): Sent | undefined {
   const loaded = load(lab, slice(layers, scopeOfSent(lab, { operation, scope })));
-  return loaded && { operation, params, scope, layers, ...loaded };
+  return loaded && { operation, params, scope, layers, start: loaded.start, world: loaded.world };
 }
 
 interface After {
@@ -217,8 +217,8 @@ const solvedIn = columnsWhere(isSolvedFor);
 /** Equal for requests whose amounts are equal, on data whose amounts are. */
 export function numbersIn(lab: Lab, { tables, resources }: Start, params: Row): string {
   let numbers = Object.values(params).join();
-  for (const [table, rows] of Object.entries(tables))
-    for (const name of solvedIn(lab, table)) for (const row of rows) numbers += ` ${row[name]}`;
-  for (const entries of Object.values(resources)) for (const { value } of entries) numbers += ` ${value}`;
+  for (const table in tables)
+    for (const name of solvedIn(lab, table)) for (const row of tables[table] ?? []) numbers += ` ${row[name]}`;
+  for (const name in resources) for (const { value } of resources[name] ?? []) numbers += ` ${value}`;
   return numbers;
 }

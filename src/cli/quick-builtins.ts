@@ -1,8 +1,9 @@
 /**
- * V8's `flatMap` and `flat` leave compiled code for every item that they add, which costs an audit some 6% of its
- * time. The command has its process to itself, so it puts plain loops in their place. The library does not.
+ * V8's `flatMap`, `flat` and `Object.fromEntries` leave compiled code for every item that they add, which an audit
+ * feels. The command has its process to itself, so it puts plain loops in their place. The library does not.
  */
 const { flat } = Array.prototype;
+const ownFromEntries = Object.fromEntries;
 
 function isHole(list: readonly unknown[], at: number): boolean {
   return list[at] === undefined && !(at in list);
@@ -32,6 +33,18 @@ export function flattened(this: unknown[], depth?: number): unknown[] {
   return depth === undefined ? flatMap.call(this, itself) : flat.call(this, depth);
 }
 
-export function flattenQuickly(): void {
+export function fromEntries(entries: Iterable<readonly [PropertyKey, unknown]>): object {
+  const list = Array.isArray(entries) ? entries : [...entries];
+  const all: Record<PropertyKey, unknown> = {};
+  for (let at = 0; at < list.length; at++) {
+    const key = list[at][0];
+    if (key === "__proto__") return ownFromEntries(list);
+    all[key] = list[at][1];
+  }
+  return all;
+}
+
+export function replaceSlowBuiltins(): void {
   Object.defineProperties(Array.prototype, { flatMap: { value: flatMap }, flat: { value: flattened } });
+  Object.defineProperty(Object, "fromEntries", { value: fromEntries });
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { flatMap, flattened } from "../../src/cli/quick-flattening.js";
+import { flatMap, flattened, fromEntries } from "../../src/cli/quick-builtins.js";
 
 const item = fc.constantFrom(undefined, null, 0, "ab");
 const lists = fc.sparseArray(fc.oneof(item, fc.sparseArray(fc.oneof(item, fc.array(item)))));
@@ -12,4 +12,11 @@ test("the plain loops give what V8's own methods give", () => {
     expect(flattened.call(list, depth)).toStrictEqual(list.flat(depth));
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+  for (const key of ["b", 1, "constructor", "__proto__"]) {
+    const entries = new Map([
+      ["a", 1],
+      [key, { c: 2 }],
+    ]);
+    expect(Object.entries(fromEntries(entries))).toEqual(Object.entries(Object.fromEntries(entries)));
+  }
 });

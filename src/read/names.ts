@@ -11,9 +11,11 @@ export function spellingKey(name: string): string {
   return name.toLowerCase().replace(/[\s_-]+/g, "") || name;
 }
 
+const MOST_REMEMBERED = 100_000;
 const singulars = new Map<string, string>();
 
 export function singular(word: string): string {
+  if (singulars.size > MOST_REMEMBERED) singulars.clear();
   const known = singulars.get(word) ?? pluralize.singular(word);
   singulars.set(word, known);
   return known;

@@ -211,7 +211,12 @@ describe("what is lost", () => {
 
   it("finds a failed store that the caller swallows", async () => {
     expect(await found(buffer("try { await flush(); } catch (e) { log(e); }"))).toEqual(["silent-reset rows"]);
-    expect(await found(buffer("await flush();"))).toEqual([]);
+    expect(await found(buffer("await flush();"))).toEqual(["silent-reset rows"]);
+  });
+
+  it("leaves a failure that a request is told of", async () => {
+    const top = "let rows = [];\nasync function flush() { const batch = rows; rows = []; await db.insert(batch); }";
+    expect(await found(expressApp({ top, handle: "rows.push(id);\nawait flush();" }))).toEqual([]);
   });
 
   it("finds a count for the day that a restart sets back", async () => {

@@ -79,6 +79,12 @@ export function isHandedOver({ decorators }: FunctionNode): boolean {
   );
 }
 
+/** `not self.stopping.is_set()`: something outside the loop ends it, where a search ends itself. */
+export function isFlag(test: CodeNode | undefined): boolean {
+  if (test?.kind === "operation") return test.operator === "not" && isFlag(test.parts[0]);
+  return test?.kind === "member" || (test?.kind === "call" && test.args.length === 0);
+}
+
 /** A loop with no end that never waits is a search or a parser, not a service. */
 export function waits(statement: CodeNode): boolean {
   return contains(statement, (node) =>

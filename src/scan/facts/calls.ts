@@ -4,7 +4,7 @@ import { lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { feed, record, recordMethod, refer } from "./accesses.js";
 import { isHandler, timingOf } from "./callbacks.js";
-import type { StaticValue } from "./program.js";
+import type { StaticValue, Unit } from "./program.js";
 import { type CodeRoutine, type Edge, type Enclosure, inherited, type Store, type Variable } from "./program.js";
 import { storageOf } from "./storage.js";
 import { isCollection } from "./types.js";
@@ -13,6 +13,7 @@ import type { Walker } from "./walker.js";
 const ENCODES = /^(Marshal\w*|Encode|stringify|dumps?|asdict|model_dump\w*)$/;
 const DECODES = /^(Unmarshal\w*|Decode|Scan)$/;
 const PRUNES = new Vocabulary("prune trim evict sweep purge cap shrink truncate expire cleanup");
+const TAKES = new Vocabulary("delete remove reset replace");
 const ADDING: readonly (MethodEffect | undefined)[] = ["put", "ensure", "push", "merge", "add"];
 const NOTHING: StaticValue = { places: NONE };
 
@@ -27,6 +28,14 @@ function targetsOf({ owner, routines = NONE }: StaticValue): readonly CodeRoutin
   const made = (each: typeof owner): CodeRoutine[] =>
     [...each.methods.values()].filter(({ func }) => func?.isConstructor);
   return inherited(owner, (each) => (made(each).length ? made(each) : undefined)) ?? NONE;
+}
+
+/** A wrapper of a map or a set has methods of its own naming. */
+function effectOf(name: string, { type }: StaticValue, { language }: Unit): MethodEffect | undefined {
+  const effect = language.effects.get(name);
+  if (type?.shape !== "map" && type?.shape !== "set") return effect;
+  if (effect === "add" && type.shape === "set") return "put";
+  return effect ?? (!type.owner && (PRUNES.starts(name) || TAKES.isIn(name)) ? "sweep" : undefined);
 }
 
 function walkArgument(
@@ -135,7 +144,12 @@ function walkArguments(
     outer: walker.frame,
   };
   const callback = over && call.args[0] && walker.unit.symbols.get(call.args[0]);
-  if (callback?.kind === "routine") for (const each of callback.parameters) walker.iterate(each, over ?? NONE, around);
+  if (of && callback?.kind === "routine") {
+    const [item, , whole] = callback.parameters;
+    for (const each of callback.parameters) walker.iterate(each, over ?? NONE, around);
+    if (item) walker.standForEach(item, of);
+    if (whole) refer(whole, receiver);
+  }
   const stored = ADDING.includes(effect) && receiver.type?.shape !== "emitter" && isCollection(receiver.type?.shape);
   const how = stored ? "value" : timingOf(call, walker.valueOf(call.callee).routines?.[0]?.func);
   return [
@@ -157,7 +171,7 @@ export function walkCall(walker: Walker, call: CallNode): void {
   const around = walker.inputsOf(of ?? (written.kind === "name" ? undefined : written));
   const isOwn =
     !!(callee.owner ?? callee.routines?.some(({ owner }) => !owner?.declared?.isInterface)) && !callee.isGuess;
-  const effect = of && !isOwn ? walker.unit.language.effects.get(lastName(written)) : undefined;
+  const effect = of && !isOwn ? effectOf(lastName(written), receiver, walker.unit) : undefined;
 
   const args = walkArguments(walker, call, effect, receiver, around);
   callee.owner?.creations.push(walker.site(call.line));

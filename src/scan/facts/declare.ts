@@ -1,8 +1,8 @@
 import type { AssignNode, CallNode, ClassNode, CodeNode, FunctionNode, LoopNode, MakeNode, NameNode } from "../code.js";
-import { lastName, partsOf, spelled } from "../nodes.js";
+import { contains, lastName, partsOf } from "../nodes.js";
 import { isEmpty } from "./accesses.js";
 import type { CodeProgram, CodeRoutine, Declared, Owner, Unit, Variable } from "./program.js";
-import { find, isObject, isOnApplication, type NameScope, returnedBy, selfIn } from "./scopes.js";
+import { bagOf, find, isObject, type NameScope, returnedBy, selfIn } from "./scopes.js";
 
 /** Gives each name in a file its declaration. */
 export class Declarer {
@@ -148,8 +148,9 @@ export class Declarer {
   private ownField({ target, value }: AssignNode, scope: NameScope): Variable | undefined {
     this.visit(target, scope);
     if (target.kind !== "member") return undefined;
-    if (isOnApplication(target) && isEmpty(value) && value?.kind !== "literal")
-      return this.field(this.owner(spelled(target.of), target.line), target.name, target.line, true);
+    const bag = bagOf(target.of, this.unit);
+    if (bag && value && contains(value, (part) => part.kind !== "literal" && isEmpty(part)))
+      return this.field(this.owner(bag, target.line), target.name, target.line, true);
     const self = this.unit.symbols.get(target.of);
     const owner = self?.kind === "variable" && self.routine?.self === self ? self.routine.owner : undefined;
     if (!owner || owner.methods.has(target.name)) return undefined;

@@ -10,8 +10,8 @@ import type {
   OperationNode,
 } from "../code.js";
 import { everyNode, NONE, partsOf } from "../nodes.js";
-import { deedOf, feed, record, refer } from "./accesses.js";
-import { waits } from "./callbacks.js";
+import { deedOf, feed, record } from "./accesses.js";
+import { isFlag, waits } from "./callbacks.js";
 import { walkCall } from "./calls.js";
 import { inherited, type Owner } from "./program.js";
 import { Walker } from "./walker.js";
@@ -171,12 +171,12 @@ export class FileWalker extends Walker {
       const variable = this.unit.symbols.get(name);
       if (variable?.kind !== "variable") continue;
       this.iterate(variable, places, inputs);
-      // `for cache in (users, groups)` stands for each of them.
-      const isListed = over?.kind === "make" || (over?.kind === "operation" && over.operator === "tuple");
-      for (const part of isListed && items.includes(name) ? partsOf(over) : NONE) refer(variable, this.valueOf(part));
+      if (over && items.includes(name)) this.standForEach(variable, over);
     }
     this.inputsOf(test);
-    const serves = over ? endless || this.valueOf(over).type?.name === "channel" : endless && body.some(waits);
+    const serves = over
+      ? endless || this.valueOf(over).type?.name === "channel"
+      : endless && (isFlag(test) || body.some(waits));
     this.statements(body, { kind: "loop", over: places, test, endless: serves, line, outer: this.frame });
   }
 

@@ -1,6 +1,6 @@
-import type { CodeNode, MakeNode, MemberNode } from "../code.js";
-import { isMemberOf, partsOf } from "../nodes.js";
-import type { CodeRoutine, Declared } from "./program.js";
+import type { CodeNode, MakeNode } from "../code.js";
+import { isMemberOf, partsOf, spelled } from "../nodes.js";
+import type { CodeRoutine, Declared, Unit } from "./program.js";
 
 export interface NameScope {
   readonly names: Map<string, Declared>;
@@ -31,9 +31,14 @@ export function isObject({ type, entries }: MakeNode): boolean {
   );
 }
 
-/** Frameworks give an application a bag for whatever it wants to keep: `app.state.jobs`. */
-export function isOnApplication({ of }: MemberNode): boolean {
-  return isMemberOf(of, /^(app|application)$/, /^(state|locals)$/);
+/** The name of an object that lasts as the process does, and takes whatever is put on it: `app.state`, `globalThis`. */
+export function bagOf(node: CodeNode | undefined, unit: Unit, steps = 2): string | undefined {
+  if (node?.kind === "cast") return bagOf(node.value, unit, steps);
+  if (isMemberOf(node, /^(app|application)$/, /^(state|locals)$/)) return spelled(node);
+  if (node?.kind !== "name") return undefined;
+  const named = unit.symbols.get(node);
+  if (!named) return node.name === "globalThis" || node.name === "global" ? node.name : undefined;
+  return named.kind === "variable" && steps > 0 ? bagOf(named.values?.[0]?.node, unit, steps - 1) : undefined;
 }
 
 export function returnedBy(body: readonly CodeNode[]): CodeNode[] {

@@ -26,6 +26,7 @@ const SESSIONS = /^(Session(Local)?|(async|get|db)_session\w*|session_(factory|m
 /** How many names of a chain of calls say what it is on. */
 const NEAREST = 4;
 const SAVES = new Vocabulary("save persist insert upsert");
+const IN_BULK = new Vocabulary("batch bulk");
 const LOADS = new Vocabulary("load restore hydrate");
 const STORES = new Vocabulary("store storage backend kv");
 const SENDS = new Vocabulary("send post publish upload export submit report push produce ship");
@@ -108,6 +109,7 @@ export function storageOf(call: CallNode, receiver: Type | undefined, unit: Unit
   if (isOn(DATABASES) || isSession) return databaseKind(call, name);
   if (SAVES.starts(name) && (name !== "insert" || !unit.language.effects.has(name)))
     return { place: "storage", writes: true };
+  if (IN_BULK.starts(name) && WRITES.isIn(name.replace(/^bulk/i, ""))) return { place: "storage", writes: true };
   if (LOADS.starts(name) && !unit.language.effects.has(name)) return { place: "storage", writes: false };
   if (isOn(STORES) && !unit.language.effects.has(name)) {
     const kind = databaseKind(call, name);

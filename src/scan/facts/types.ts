@@ -7,6 +7,8 @@ import type { Owner, Type, Unit } from "./program.js";
 
 const CAPPED = new Vocabulary("lru lfu bounded ring circular capped");
 const EXPIRING = new Vocabulary("ttl expiring expirable");
+/** What programs call a map or a set that only adds a lock or a type. */
+const WRAPPED = /^(?:Sync|Safe|Concurrent|RW|Typed)?(Map|Set)$/;
 const PLAIN = /^(|string|str|bool|boolean|any|Any|object|error|function|enum|Callable|Function|bytes|None|T|K|V)$/;
 
 export function instanceOf(owner: Owner): Type {
@@ -59,9 +61,13 @@ export class Types {
   private resolve(written: TypeName, unit: Unit): Type {
     const { name, from } = written;
     const owner = this.ownerNamed(written, unit);
-    if (owner) return this.instance(owner);
     const { shapes, folderScoped } = unit.language;
+    // Each use of such a wrapper has its own bound, which the one map inside it cannot show.
+    const wrapped = folderScoped && written.args.length ? WRAPPED.exec(name)?.[1] : undefined;
+    if (owner && !wrapped) return this.instance(owner);
     const args = written.args.map((arg) => this.of(arg, unit));
+    if (wrapped && !CAPPED.isIn(from ?? "") && !EXPIRING.isIn(from ?? ""))
+      return { name, shape: wrapped === "Map" ? "map" : "set", args };
     const shape = shapes.get(`${from}.${name}`) ?? (from && folderScoped ? undefined : shapes.get(name));
     if (shape) return { name, shape, args };
     if (CAPPED.isIn(`${from} ${name}`) || /[a-z]Cache$/.test(name)) return { name, shape: "capped", args };

@@ -103,5 +103,14 @@ export abstract class Walker {
     if (variable.iterates?.gives === "items") refer(variable, { places: entries, type: this.values.typeOf(variable) });
   }
 
+  /** `cache` in `for cache in (users, groups)` stands for each of them. */
+  standForEach(variable: Variable, over: CodeNode): void {
+    const named = this.unit.symbols.get(over);
+    const [only, second] = named?.kind === "variable" ? (named.values ?? NONE) : NONE;
+    const list = only && !second && only.unit === this.unit ? only.node : over;
+    const isListed = list.kind === "make" || (list.kind === "operation" && list.operator === "tuple");
+    for (const part of isListed ? partsOf(list) : NONE) refer(variable, this.valueOf(part));
+  }
+
   abstract visit(node: CodeNode): void;
 }

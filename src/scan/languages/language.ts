@@ -52,6 +52,8 @@ export interface CodeLanguage {
   readonly blockScoped: boolean;
   /** Whether the files of a folder share their names. */
   readonly folderScoped: boolean;
+  /** Whether a failure is a result, which a caller can leave unread. */
+  readonly returnsFailures?: boolean;
   /** By the name of a type, with or without its package. */
   readonly shapes: ReadonlyMap<string, Shape>;
   readonly effects: ReadonlyMap<string, MethodEffect>;

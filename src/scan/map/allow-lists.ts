@@ -1,8 +1,10 @@
 /** Keys that come from outside, and that the code lets in only from a list. */
+import { memoised } from "../../model/collections.js";
 import type { CodeNode } from "../code.js";
 import { type CodeSite, type Expression, framesOf, type Unit } from "../facts/program.js";
-import { lastName, NONE } from "../nodes.js";
+import { everyNode, lastName, NONE, namesAlong } from "../nodes.js";
 import { isSame } from "./conditions.js";
+import { SETTINGS } from "./key-ranges.js";
 
 /** It is written out, or is a variable that starts so and never grows. */
 function isFixedList(node: CodeNode | undefined, unit: Unit): boolean {
@@ -45,6 +47,24 @@ function admitsFew(test: CodeNode, outcome: boolean, key: Expression, steps = 2)
   if (operator !== "and" && operator !== "either") return false;
   return outcome === (operator === "and") ? parts.some(admits) : parts.every(admits);
 }
+
+/** The names by which a file looks things up in its configuration, as `camera` in `config.cameras[camera]`. */
+export const configuredKeysOf = memoised(({ body }: Unit): ReadonlySet<string> => {
+  const names = new Set<string>();
+  everyNode(body, (node) => {
+    const name = node.kind === "index" && node.of.kind === "member" ? lastName(node.key) : "";
+    if (
+      name &&
+      !/^(.|key|name)$/.test(name) &&
+      namesAlong(node)
+        .slice(0, -1)
+        .some((each) => SETTINGS.isIn(each))
+    )
+      names.add(name);
+    return true;
+  });
+  return names;
+});
 
 export function isVetted(key: Expression, site: CodeSite): boolean {
   return framesOf(site).some(

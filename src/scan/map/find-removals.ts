@@ -1,6 +1,6 @@
 import type { StateBound } from "../../model/scan.js";
 import type { CodeNode } from "../code.js";
-import { type CodeRoutine, type CodeSite, framesOf, type VariableAccess } from "../facts/program.js";
+import { type CodeRoutine, type CodeSite, framesOf, type Variable, type VariableAccess } from "../facts/program.js";
 import { Vocabulary } from "../words.js";
 import {
   exclude,
@@ -20,7 +20,7 @@ import { gapIn } from "./partial-removals.js";
 import { isCalled, isStopName, PERIODIC, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import { calleesOf } from "./reach.js";
 import type { Removal, Subject, Weakness } from "./removal.js";
-import { expiresOnRead } from "./signs.js";
+import { expiresOnRead, hasDeadline } from "./signs.js";
 
 const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forget bust");
 const REMOVES = new Vocabulary(
@@ -31,6 +31,7 @@ const UNDOES = new Vocabulary("rollback restore load import deserialize");
 const ENDINGS = new Vocabulary(
   "close closed disconnect end finish complete cleared removed deleted done stop unregister handle event",
 );
+const LAST = new Vocabulary("deregister unregister disconnect destroy dispose teardown shutdown");
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
 
 /** The conditions of a site, and those under which its function is called. */
@@ -86,6 +87,7 @@ function isPartOfCycle({ site }: VariableAccess, { accesses, growths, isList, ph
     const reached = calleesOf(each, 2);
     return growths.some((growth) => reached.has(growth.site.routine));
   });
+  if (!fills && LAST.starts(routine.name)) return false;
   return fills || !near.some(({ name }) => ON_DEMAND.isIn(name) || /config|reload/i.test(name));
 }
 
@@ -162,6 +164,12 @@ function isOnRequest({ site, does }: VariableAccess, subject: Subject): boolean 
   );
 }
 
+/** A local is given its value by the function that declares it, where no loop comes back to that. */
+function isFirstValue(site: CodeSite, { line, routine }: Variable): boolean {
+  const isRepeated = framesOf(site).some(({ kind }) => kind === "loop" || kind === "callback");
+  return site.line === line || (site.routine === routine && !isRepeated);
+}
+
 /** Everything that takes entries out at a depth, or above it, each with the bound that it gives or why it gives none. */
 export function removalsOf(subject: Subject, depth: number): Removal[] {
   const { variable, accesses, phases, holders } = subject;
@@ -169,7 +177,7 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
   const removes = ({ does, site, depth: at, guess, value }: VariableAccess): boolean => {
     if (at > depth || !["drop", "trim", "reset", "replace"].includes(does)) return false;
     if (does === "drop" || does === "trim") return true;
-    if (variable.role === "local" && site.line === variable.line && !at) return false;
+    if (variable.role === "local" && !at && isFirstValue(site, variable)) return false;
     if (guess === "among" && does === "replace") return false;
     // An entry that is made where it is missing is not emptied.
     const isConditional = site.frame?.kind === "branch" && !site.frame.isPast;
@@ -202,7 +210,10 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
   // Entries that expire are meant to go by themselves, so removal on request does not make up for the missing sweep.
   const expires =
     found.some(({ weakness }) => weakness === "on-read") ||
-    (found.length > 0 && !depth && subject.hasValues && expiresOnRead(variable, accesses));
+    (found.length > 0 &&
+      !depth &&
+      subject.hasValues &&
+      (subject.growths.some(hasDeadline) || expiresOnRead(variable, accesses)));
   if (!expires) return found;
   return found.map((removal) =>
     removal.bound === "owner" && !removal.isSweep && isOnRequest(removal.access, subject)

@@ -1,16 +1,23 @@
 import type { CodeNode } from "../code.js";
 import type { Facts } from "../facts/index.js";
-import { type Expression, namedAround, type Variable, type VariableAccess } from "../facts/program.js";
+import {
+  type CodeSite,
+  type Expression,
+  framesOf,
+  namedAround,
+  type Variable,
+  type VariableAccess,
+} from "../facts/program.js";
 import type { Shape } from "../languages/language.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-import { isVetted } from "./allow-lists.js";
+import { configuredKeysOf, isVetted } from "./allow-lists.js";
 import { testsOf } from "./conditions.js";
 import { type KeyOrigin, originOfName } from "./key-ranges.js";
 import { KeyTracer } from "./key-tracer.js";
 import { isHandshake } from "./partial-removals.js";
 import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
-import { isStamped, PER_CALLER } from "./signs.js";
+import { isStamped, PER_CALLER, valuesOf } from "./signs.js";
 
 interface Grown {
   readonly variable: Variable;
@@ -22,8 +29,9 @@ const REGISTRIES = new Vocabulary("registry registered allowed allowlist whiteli
 const REGISTERS = new Vocabulary(
   "register define declare install mount use with init setup configure provide extend decorator",
 );
+const COMPILES = new Vocabulary("compile compiled");
 const LIMITERS = new Vocabulary("limiter ratelimit throttle throttler rate");
-const BEGINS = new Vocabulary("start initialize initialise load");
+const BEGINS = new Vocabulary("start initialize initialise load ensure");
 const ATTACHES = new Vocabulary("add on subscribe attach set before after");
 const RECORDS = new Vocabulary(
   "record log track observe append push capture collect emit enqueue queue handle process receive write report audit",
@@ -57,15 +65,24 @@ export class Origins {
     const { site, value } = access;
     const named = namedAround(site.routine).name;
     if (/(Config|Options|Settings)$/.test(variable.owner?.name ?? "")) return { range: "few" };
+    // A listener that a request leaves behind is a new function each time.
+    if (this.isMadeByRequest(shape === "set" ? key?.node : value, site) && (!key || shape !== "map"))
+      return { range: "endless", isFromRequest: true, isFresh: true };
     // An index into a list overwrites.
     if (key && shape === "list" && !depth) return { range: "fixed" };
     if (!key) return shape === "list" || depth ? this.ofItems(access, variable, named) : { range: "few" };
-    return isVetted(key, site) ? { range: "fixed" } : this.ofKey(key, value, grown, named, depth);
+    return isVetted(key, site) ? { range: "fixed" } : this.ofKey(key, access, grown, named, depth);
+  }
+
+  private isMadeByRequest(node: CodeNode | undefined, site: CodeSite): boolean {
+    const code = node && site.routine.unit.symbols.get(node);
+    const isOnce = framesOf(site).some((frame) => frame.kind === "branch");
+    return code?.kind === "routine" && !!code.parent?.func && !isOnce && this.phases.isForEachRequest(site);
   }
 
   private ofKey(
     key: Expression,
-    value: CodeNode | undefined,
+    { value, site }: VariableAccess,
     { variable, isByIdentity }: Grown,
     named: string,
     depth: number,
@@ -90,6 +107,10 @@ export class Origins {
     )
       return { range: "few" };
     if (traced.range !== "unknown") return traced;
+    // Patterns and expressions are the program's or its operator's.
+    const isCompiled = valuesOf(value, site).some((node) => contains(node, (part) => COMPILES.isIn(lastName(part))));
+    if (!traced.isFromRequest && (isCompiled || configuredKeysOf(key.unit).has(lastName(key.node))))
+      return { range: "few" };
     const ofType = originOfName(this.facts.values.of(key.node, key.unit).type?.name ?? "");
     if (ofType.range !== "unknown") return { ...ofType, isFromRequest: traced.isFromRequest };
     // `locksBySession` and `sessionLocks` say what their keys are.
@@ -114,6 +135,7 @@ export class Origins {
     // An item has no key that could bear a guess out.
     if (guess && !variable.name.match(/[A-Z_]/)) return { range: "unknown" };
     if (this.phases.isForEachRequest(site)) return { range: "endless", isFromRequest: true };
+    if (site.frame?.kind === "loop" && site.frame.endless) return { range: "endless" };
     const callers = site.routine.callers.map((edge) => edge.site.routine.name);
     const isRepeated =
       callers.some((name) => RECORDS.isIn(name)) || (phase & (PERIODIC | EVENT) && !ATTACHES.starts(named));

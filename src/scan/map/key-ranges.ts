@@ -27,7 +27,7 @@ export interface KeyOrigin {
 const PASSING = new Vocabulary(
   `session sid request req ip addr address remote user username uid email phone chat conversation thread message msg
   token nonce uuid guid trace span job task run call client conn connection socket visitor sender container guest pod
-  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber`,
+  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber subagent`,
 );
 const IDENTIFIES = new Vocabulary("id identifier query text content prompt timestamp domain pid");
 /** A program's own code sets how many of these there are. */
@@ -50,6 +50,7 @@ const OUTSIDE = new Vocabulary("file host domain object repo repository branch c
 const NEUTRAL = new Vocabulary(
   "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
 );
+export const SETTINGS = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
 export const FIXED: KeyOrigin = { range: "fixed" };
 export const UNKNOWN: KeyOrigin = { range: "unknown" };
 

@@ -4,10 +4,9 @@ import type { Facts } from "../facts/index.js";
 import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
 import { lastName, NONE, namesAlong, partsOf, spelled } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
-import { FIXED, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
+import { FIXED, isWider, type KeyOrigin, originOfName, SETTINGS, UNKNOWN, widest } from "./key-ranges.js";
 import type { Phases } from "./phases.js";
 
-const SETTINGS = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
 const FRESH =
   /^(uuid\d?|v[47]|ulid|nanoid|cuid|NewString|token_(hex|urlsafe)|UnixNano|time_ns)$|^(generate|new)\w*(id|token|code|nonce|state)$|random/i;
 const REWRITES = new Vocabulary(
@@ -81,7 +80,9 @@ export class KeyTracer {
     const isNameWeak =
       named.range === "unknown" ||
       (source.isPassing && !source.isAnswer && named.name === "name") ||
-      (named.range === "many" && source.range !== "unknown") ||
+      (named.range === "many" &&
+        source.range !== "unknown" &&
+        !(source.range === "few" && /\.name$/i.test(source.name ?? ""))) ||
       (named.range === "endless" && source.range === "installed");
     return { ...(isNameWeak ? source : named), isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
   }
@@ -96,6 +97,7 @@ export class KeyTracer {
     if (isSent && /^path(name)?$/i.test(node.name))
       return { ...whole, range: "endless", name: "the URL", isPassing: true };
     const bare = originOfName(node.name);
+    if (whole.isFresh && node.of.kind === "call" && bare === UNKNOWN) return whole;
     // `id` alone says less than `session.id` or `plugin.id`.
     const named =
       [lastName(node.of), this.facts.values.of(node.of, unit).type?.name ?? ""]

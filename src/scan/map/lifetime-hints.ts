@@ -1,8 +1,10 @@
 /** What the name and the methods of a class or a function suggest of its life. */
-import { isHandler } from "../facts/callbacks.js";
+import type { CodeNode } from "../code.js";
+import { isEmpty } from "../facts/accesses.js";
+import { isHandler, waits } from "../facts/callbacks.js";
 import type { CodeRoutine, Declared, Owner } from "../facts/program.js";
 import { type CodeSite, type Edge, type Expression, framesOf, type Variable } from "../facts/program.js";
-import { everyNode, NONE } from "../nodes.js";
+import { contains, everyNode, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isStartName } from "./phases.js";
 import { calleesOf } from "./reach.js";
@@ -13,8 +15,9 @@ export const BRIEF = new Vocabulary(
   aggregator query message event job task run turn call room snapshot report options params node element dialog form view config update`,
 );
 export const LASTING = new Vocabulary(
-  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router watcher notifier worker daemon",
+  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router watcher notifier worker daemon proxy bridge relay orchestrator supervisor",
 );
+const OF_MANY = new Vocabulary("manager service server store registry hub pool proxy gateway broker scheduler");
 const OPENS = new Vocabulary("start connect listen");
 const CLOSES = new Vocabulary("stop disconnect shutdown");
 const SERVES = new Vocabulary("handle serve");
@@ -24,10 +27,23 @@ export function isNamedToLast({ name }: Owner): boolean {
   return LASTING.ends(name.replace(/(Impl|Base|Mixin)$/, "")) && !name.endsWith("s");
 }
 
+function hasMethod({ methods }: Owner, words: Vocabulary): boolean {
+  return [...methods.keys()].some((name) => words.starts(name));
+}
+
+export function isStartedAndStopped(owner: Owner): boolean {
+  return hasMethod(owner, OPENS) && hasMethod(owner, CLOSES);
+}
+
 /** It is started and stopped, or takes requests, and is not named as something brief. */
 export function isService(owner: Owner): boolean {
-  const has = (words: Vocabulary): boolean => [...owner.methods.keys()].some((name) => words.starts(name));
-  return isNamedToLast(owner) || (!BRIEF.ends(owner.name) && ((has(OPENS) && has(CLOSES)) || has(SERVES)));
+  return isNamedToLast(owner) || (!BRIEF.ends(owner.name) && (isStartedAndStopped(owner) || hasMethod(owner, SERVES)));
+}
+
+/** A `SessionManager` outlasts its sessions, where a `SessionHandler` may be made for each. */
+export function servesMany(owner: Owner): boolean {
+  if (BRIEF.isIn(owner.name)) return OF_MANY.ends(owner.name);
+  return isNamedToLast(owner) || isStartedAndStopped(owner);
 }
 
 /** It returns a handler of requests, or a decorator. */
@@ -43,6 +59,27 @@ export function makesMiddleware({ func, result, unit }: CodeRoutine): boolean {
     return !found;
   });
   return found;
+}
+
+/** Its body is a loop that goes on until it is stopped. */
+export function loopsForEver({ func }: CodeRoutine): boolean {
+  // A loop that ends with an answer only tries again.
+  const answers = (node: CodeNode): boolean =>
+    node.kind === "exit" &&
+    node.how === "return" &&
+    node.values.some((value) => !isEmpty(value) && !/^err$/i.test(lastName(value)));
+  const serves = (node: CodeNode): boolean =>
+    node.kind === "loop" && node.endless && waits(node) && !contains(node, answers);
+  return !!func?.body.some((statement) => contains(statement, serves));
+}
+
+/** It returns a table of functions to a host that is out of sight. */
+export function makesPlugin({ result, callers, unit, parent }: CodeRoutine): boolean {
+  const isTable = ({ node }: Expression): boolean => {
+    const made = unit.symbols.get(node);
+    return made?.kind === "owner" && made.methods.size > 0;
+  };
+  return !parent?.func && callers.every(({ how }) => how !== "call") && !!result?.values?.some(isTable);
 }
 
 /** It is only ever given what its maker was given. */

@@ -9,9 +9,9 @@ import {
   type Variable,
   type VariablePath,
 } from "../facts/program.js";
-import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { usesOf } from "./aliases.js";
+import { outlastsCall } from "./captured-locals.js";
 import { isFirstUse } from "./conditions.js";
 import { ASSUMED, agreed, isLasting, type Life, longest, PASSING, SCRATCH, UNSURE } from "./life.js";
 import {
@@ -21,8 +21,12 @@ import {
   isNamedToLast,
   isRenewedBy,
   isService,
+  isStartedAndStopped,
   LASTING,
+  loopsForEver,
   makesMiddleware,
+  makesPlugin,
+  servesMany,
 } from "./lifetime-hints.js";
 import {
   EVENT,
@@ -45,7 +49,8 @@ const MOST_CREATIONS = 20;
 function ofKept(owner: Owner, kept: Life, made: readonly Life[]): Life {
   if (kept.endsAt) return kept;
   const isCommon = !kept.keptIn && made.length > 1 && agreed(made, owner)?.lifetime === "request" && !isService(owner);
-  if (BRIEF.ends(owner.name) && (isCommon || kept.lifetime !== "process")) return PASSING;
+  if (BRIEF.ends(owner.name) && (isCommon || (kept.lifetime !== "process" && !isStartedAndStopped(owner))))
+    return PASSING;
   return isCommon ? UNSURE : kept;
 }
 
@@ -60,7 +65,7 @@ export class Lifetimes {
     const keep = (variable: Variable, type: Type | undefined, depth: number): void => {
       if (depth > 2 || !type || type.name === "channel") return;
       type.owner?.keepers.push({ variable, depth });
-      if (type.shape) keep(variable, type.args.at(-1), depth + 1);
+      if (type.shape || type.name === "array") keep(variable, type.args.at(-1), depth + 1);
     };
     for (const variable of facts.variables)
       if (variable.role !== "local") keep(variable, facts.values.typeOf(variable), 0);
@@ -71,27 +76,9 @@ export class Lifetimes {
     if (variable.owner) return this.once(variable.owner, (owner) => this.ofOwner(owner)) ?? SCRATCH;
     if (variable.role !== "local" || !variable.routine) return SCRATCH;
     const host = hostOf(variable.routine);
-    const accesses = variable.accesses ?? NONE;
-    const { result } = variable.routine;
-    if (!host.func && result && variable.feeds?.includes(result)) return SCRATCH;
-    if (!host.func) return accesses.some(({ site }) => site.routine !== host) ? { lifetime: "process" } : SCRATCH;
-    // A function that reads at its end what its callbacks gathered has waited for them.
-    const lastGrowth = Math.max(
-      ...accesses.flatMap(({ does, site }) => (does === "grow" && site.routine !== host ? [site.line] : [])),
-    );
-    const isAwaited =
-      lastGrowth > 0 &&
-      accesses.some(
-        ({ does, site }) => (does === "size" || does === "each") && site.routine === host && site.line > lastGrowth,
-      );
-    const isReturned = host.result?.values?.some(({ node, unit }) => unit.symbols.get(node) === variable);
-    if (
-      (!isAwaited && !isReturned && accesses.some(({ site }) => this.outlives(site.routine, host))) ||
-      this.isServedBy(variable)
-    ) {
-      return this.once(host, (routine) => this.ofClosure(routine)) ?? SCRATCH;
-    }
-    return SCRATCH;
+    if (!outlastsCall(variable, host, this.phases)) return SCRATCH;
+    if (!host.func) return { lifetime: "process" };
+    return this.once(host, (routine) => this.ofClosure(routine)) ?? SCRATCH;
   }
 
   /** Undefined while it is being worked out, as for a tree whose nodes keep each other. */
@@ -106,30 +93,6 @@ export class Lifetimes {
     return this.lives.get(subject);
   }
 
-  /** Whether an inner function can still be called when the outer one has returned. */
-  private outlives(inner: CodeRoutine, outer: CodeRoutine, depth = 3): boolean {
-    if (inner === outer || depth === 0) return false;
-    if (inner.owner?.declared && inner.parent === outer) return true;
-    return inner.callers.some(
-      ({ how, site }) => how !== "call" || (site.routine !== inner && this.outlives(site.routine, outer, depth - 1)),
-    );
-  }
-
-  /** A local that is declared before a loop which serves for ever, and used inside it. */
-  private isServedBy({ accesses = [], line, routine }: Variable): boolean {
-    const loopLine = (site: CodeSite): number => {
-      let found = 0;
-      for (let frame = site.frame; frame; frame = frame.outer)
-        if (frame.kind === "loop" && frame.endless) found ||= frame.line;
-      return found;
-    };
-    return (
-      !!routine &&
-      !(this.phases.of(hostOf(routine)) & REQUEST) &&
-      accesses.some(({ site, does }) => does === "grow" && loopLine(site) > line)
-    );
-  }
-
   private ofClosure(routine: CodeRoutine): Life {
     const phase = this.phases.of(routine);
     if (
@@ -141,14 +104,18 @@ export class Lifetimes {
       return this.once(routine.owner, (owner) => this.ofOwner(owner)) ?? SCRATCH;
     if (phase & (REQUEST | PERIODIC | EVENT)) return PASSING;
     const isFactory =
-      (!routine.owner && MAKES.starts(routine.name)) || LASTING.ends(routine.name) || makesMiddleware(routine);
+      (!routine.owner && MAKES.starts(routine.name)) ||
+      LASTING.ends(routine.name) ||
+      makesMiddleware(routine) ||
+      makesPlugin(routine);
     // What a function makes in the middle of its work ends with that work, unless it is made to serve.
     const isForWork =
       routine.callers.length > 0 &&
       routine.callers.every(({ how, site }) => how === "call" && !isStartName(site.routine));
     if (isForWork && !(phase & STARTUP) && !LASTING.isIn(routine.name) && !makesMiddleware(routine)) return PASSING;
     const serves = routine.calls.some(({ site, how }) => how === "event" || this.phases.at(site) & PERIODIC);
-    if (!isFactory && !(phase & STARTUP && serves)) return PASSING;
+    const isLoop = (phase & STARTUP || routine.callers.length === 0) && loopsForEver(routine);
+    if (!isFactory && !isLoop && !(phase & STARTUP && serves)) return PASSING;
     return { lifetime: "component", isAssumed: !(phase & STARTUP) || (isFactory && routine.callers.length === 0) };
   }
 
@@ -174,9 +141,12 @@ export class Lifetimes {
     const life = (isPart ? best : guess) ?? best ?? ASSUMED;
     // What is made at start-up and then dropped lasts only if service uses it.
     const serves = members.some(({ methods }) =>
-      [...methods.values()].some((each) => this.phases.of(each) & (REQUEST | PERIODIC | EVENT)),
+      [...methods.values()].some((each) => this.phases.of(each) & (REQUEST | PERIODIC | EVENT) || loopsForEver(each)),
     );
-    return isLasting(life) && !life.isAssumed && !serves && !isNamedToLast(owner) ? SCRATCH : life;
+    if (!isLasting(life) || life.isAssumed || serves || isNamedToLast(owner)) return life;
+    // Or if it is handed to a framework, which calls what nothing here does.
+    const isCalledFromOutside = [...owner.methods.values()].some((each) => this.phases.of(each) === OPEN);
+    return isCalledFromOutside ? ASSUMED : SCRATCH;
   }
 
   private keptBy({ variable, depth, guess }: VariablePath, owner: Owner): Life | undefined {
@@ -202,12 +172,12 @@ export class Lifetimes {
       // A manager for each tenant is dropped with its tenant, and still runs for months. One that is put in the place
       // of another is mostly set up, or set up anew.
       const isTurnedOver =
-        BRIEF.isIn(owner.name) ||
+        (BRIEF.isIn(owner.name) && !servesMany(owner)) ||
         CURRENT.isIn(variable.name) ||
         isRenewedBy(site, owner) ||
         (this.phases.at(site) === PERIODIC && !isService(owner)) ||
         owner.methods.size === 0;
-      const isRare = depth ? isNamedToLast(owner) && !BRIEF.isIn(owner.name) : !isTurnedOver;
+      const isRare = depth ? servesMany(owner) : !isTurnedOver;
       return !isRare && !runsAtBirth(site, variable.owner) && !runsAtShutdown(site.routine);
     });
     if (end) return { lifetime: "component", endsAt: end.site };

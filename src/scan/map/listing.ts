@@ -4,7 +4,7 @@ import { type CodeSite, type Deed, type Store, titleOf } from "../facts/program.
 import { Vocabulary } from "../words.js";
 import type { StateMap } from "./index.js";
 import type { MemoryPiece } from "./memory.js";
-import type { CodeTable } from "./tables/table.js";
+import type { CodeTable, TableUse } from "./tables/table.js";
 
 const MEASURES = new Vocabulary("gauge metric stats statistics health collect observe status telemetry diagnostics");
 const MOST_USES = 20;
@@ -72,7 +72,8 @@ function ofPiece(piece: MemoryPiece): ListedState {
 function ofTable({ name, declaredAt, readers, writers, removers }: CodeTable): ListedState[] {
   const at = declaredAt ?? writers[0] ?? readers[0];
   if (!at) return [];
-  const uses = { writers: few(writers), readers: few(readers), removers: few(removers) };
+  const listed = (all: readonly TableUse[]): CodeUse[] => few(all.map(({ routine: _, ...use }) => use));
+  const uses = { writers: listed(writers), readers: listed(readers), removers: listed(removers) };
   return [{ name, file: at.file, line: at.line, place: "table", lifetime: "durable", ...uses }];
 }
 

@@ -13,13 +13,13 @@ import {
 import type { Shape } from "../languages/language.js";
 import { lastName, NONE } from "../nodes.js";
 import { type Uses, usesOf } from "./aliases.js";
-import { testsOf, testsSize } from "./conditions.js";
 import { removalsOf } from "./find-removals.js";
 import { Origins } from "./growth-origins.js";
 import { isWider, type KeyOrigin, widest } from "./key-ranges.js";
 import { isLasting, type Life } from "./life.js";
 import { Lifetimes } from "./lifetimes.js";
 import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
+import { isRefusedWhenFull } from "./refusals.js";
 import type { Removal, Subject } from "./removal.js";
 import { isMeantToLast } from "./signs.js";
 
@@ -131,9 +131,17 @@ export class Memory {
     // A public function whose callers here are dead code still has others.
     const isOpen = (site: CodeSite): boolean =>
       !this.phases.at(site) && !site.routine.func?.isPrivate && site.routine.callers.length > 0;
+    // `createJob` is named like a part of start-up, and its key shows that it is none.
+    const isForEachThing = (access: VariableAccess): boolean =>
+      !!access.key &&
+      isLasting(life) &&
+      this.phases.isStartByName(access.site.routine) &&
+      (variable.role !== "local" || access.site.routine !== variable.routine) &&
+      this.origins.of(access, piece, access.depth).range === "endless";
     const inService = changes.filter(
-      ({ site }) =>
-        (this.phases.at(site) & SERVICE || isOpen(site)) && (variable.isStatic || !runsAtBirth(site, variable.owner)),
+      (access) =>
+        (this.phases.at(access.site) & SERVICE || isOpen(access.site) || isForEachThing(access)) &&
+        (variable.isStatic || !runsAtBirth(access.site, variable.owner)),
     );
     // `add` on an entry that is an object is that object's own business.
     const item = args.at(-1);
@@ -175,9 +183,7 @@ export class Memory {
     const level = { growths, removals };
     const ownBound = OWN_BOUNDS[shape];
     if (ownBound) return { ...level, bound: ownBound };
-    const refusal =
-      growths.length > 0 &&
-      growths.every(({ site }) => testsOf(site).some((test) => testsSize(test, piece.holders, depth)));
+    const refusal = growths.length > 0 && growths.every((growth) => isRefusedWhenFull(growth, piece.holders));
     if (refusal) return { ...level, bound: "cap", enforcedAt: growths[0]?.site };
     for (const bound of BOUND_ORDER) {
       const removal = removals.find((each) => each.bound === bound);

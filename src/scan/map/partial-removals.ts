@@ -5,10 +5,12 @@ import { contains, everyNode, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isAskedFor, isForOneGroup, isInLoop } from "./conditions.js";
 import { escapeOf } from "./early-exits.js";
+import { staysWhenFinished } from "./finished-entries.js";
 import { calleesOf } from "./reach.js";
 import type { Removal, Subject } from "./removal.js";
 import { isInvalidation, triggerOf } from "./removal-triggers.js";
 import { CACHES, valuesOf } from "./signs.js";
+import { isOnFailure } from "./swallowed-failures.js";
 
 const HANDSHAKES = new Vocabulary("nonce challenge otp totp captcha pkce csrf");
 const SIGN_INS = new Vocabulary("oauth oidc auth authorization login sso saml verification");
@@ -70,6 +72,11 @@ function staysWhenFired({ site, value }: VariableAccess, removals: readonly Remo
   );
 }
 
+/** The function that put the entry in takes it out again where its work fails. */
+function undoesFailure({ site }: VariableAccess, growths: readonly VariableAccess[]): boolean {
+  return growths.some((growth) => growth.site.routine === site.routine) && isOnFailure(site);
+}
+
 /** Why these removals, which are all that it has, leave entries behind. */
 export function gapIn(
   removals: readonly Removal[],
@@ -77,9 +84,13 @@ export function gapIn(
 ): Pick<Removal, "weakness" | "escapesAt"> | undefined {
   const { variable, growths } = subject;
   const isByKey = ({ access, bound, isSweep }: Removal): boolean =>
-    access.does === "drop" && bound === "owner" && !isSweep && (!isInLoop(access.site) || isForOneGroup(access));
+    access.does === "drop" &&
+    bound === "owner" &&
+    !isSweep &&
+    (!isInLoop(access.site) || isForOneGroup(access) || isInvalidation(access));
   if (!removals.length || !growths.length || !removals.every(isByKey)) return undefined;
   const drops = removals.map(({ access }) => access);
+  if (drops.every((drop) => undoesFailure(drop, growths))) return { weakness: "on-failure" };
   const escapesAt = growths.map((growth) => escapeOf(growth, drops)).find(Boolean);
   if (escapesAt) return { weakness: "at-end", escapesAt };
   const isForCallers =
@@ -93,6 +104,7 @@ export function gapIn(
     (CACHES.isIn(variable.name) || (unattended.length > 0 && drops.every(isInvalidation)));
   if (isMemo && triggers.every((trigger) => trigger === "change")) return { weakness: "on-change" };
   if (growths.some((growth) => staysWhenFired(growth, removals))) return { weakness: "on-cancel" };
+  if (staysWhenFinished(drops, subject)) return { weakness: "on-request" };
   if (unattended.some(givesUp)) return { weakness: "on-answer" };
   const isLeftToOthers =
     isHandshake(variable.name) ||

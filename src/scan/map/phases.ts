@@ -53,7 +53,14 @@ export function isStartName({ name, func, owner }: CodeRoutine): boolean {
   const runsAll =
     RUNS.test(name) &&
     (!owner || (isForAll(func) && isForAll((owner.methods.get("stop") ?? owner.methods.get("Stop"))?.func)));
-  return !func || !!func.isConstructor || STARTS.starts(name) || runsAll || (!owner && MAKES.starts(name));
+  return (
+    !func ||
+    !!func.isConstructor ||
+    STARTS.starts(name) ||
+    /[a-z](Init|_init)$/.test(name) ||
+    runsAll ||
+    (!owner && MAKES.starts(name))
+  );
 }
 
 /** A class that its own file tries out under `if __name__ == "__main__"` is still there for others. */
@@ -120,6 +127,13 @@ export class Phases {
   at(site: CodeSite): number {
     const own = this.of(site.routine);
     return own && own !== SHUTDOWN && isInService(site) ? (own & ~STARTUP) | PERIODIC : own;
+  }
+
+  /** Only a name says that it runs at start-up: no way leads to it from `main`, a constructor or the top level. */
+  isStartByName(routine: CodeRoutine, depth = 3): boolean {
+    const { func, name, callers } = routine;
+    if (!func || func.isConstructor || /^(main|init)$/.test(name) || this.of(routine) !== STARTUP) return false;
+    return depth > 0 && callers.every(({ site }) => this.isStartByName(site.routine, depth - 1));
   }
 
   /** It stands at the top level of a file or in `main`, outside any loop or callback. */

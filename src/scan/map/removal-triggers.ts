@@ -6,6 +6,7 @@ import { contains, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isAskedFor, testsOf } from "./conditions.js";
 import type { Subject } from "./removal.js";
+import { CACHES } from "./signs.js";
 
 /** `use` takes the entry in order to use it, and `change` is any other reason. */
 export type RemovalTrigger = "end" | "use" | "change";
@@ -18,6 +19,7 @@ const ENDS = new Vocabulary(
 );
 const INVALIDATES = new Vocabulary("invalidate bust refresh reload cache");
 const TAKES = new Vocabulary("pop take consume redeem claim exchange verify validate confirm");
+const ANSWERS = new Vocabulary("response reply result ack answer");
 const MOST_CALLERS = 8;
 
 function namesEnd({ name }: CodeRoutine): boolean {
@@ -53,11 +55,16 @@ function isUsed(drop: VariableAccess, { variable, accesses }: Subject): boolean 
   const isGivenAway = (variable.feeds ?? NONE).some(({ values }) =>
     values?.some(({ node, unit }) => unit === routine.unit && contains(node, isTaking)),
   );
-  return isGivenAway || (TAKES.isIn(routine.name) && isAskedFor(drop, accesses));
+  return (
+    isGivenAway ||
+    ((TAKES.isIn(routine.name) || ANSWERS.isIn(`${routine.name} ${lastName(drop.key?.node)}`)) &&
+      isAskedFor(drop, accesses))
+  );
 }
 
 export function isInvalidation({ site }: VariableAccess): boolean {
-  return INVALIDATES.starts(site.routine.name);
+  const { name } = site.routine;
+  return INVALIDATES.starts(name) || (/^_*(clear|reset)/i.test(name) && CACHES.ends(name));
 }
 
 export function triggerOf(drop: VariableAccess, subject: Subject): RemovalTrigger {

@@ -16,6 +16,8 @@ export type Weakness =
   | "on-answer"
   | "at-end"
   | "on-cancel"
+  | "on-request"
+  | "on-failure"
   | "on-return";
 
 export interface Removal {

@@ -27,6 +27,18 @@ export function isStamped(value: CodeNode | undefined, site: CodeSite): boolean 
   return valuesOf(value, site).some((node) => contains(node, isClock));
 }
 
+/** What is put in says when it expires: `{ expiresAt }`, or the time now and some more. */
+export function hasDeadline({ value, site }: VariableAccess): boolean {
+  const isLater = (node: CodeNode): boolean =>
+    node.kind === "call"
+      ? lastName(node) === "Add" && isStamped(node.callee, site)
+      : node.kind === "operation" && node.operator === "+" && isStamped(node.parts[0], site);
+  const isNamed = (node: CodeNode): boolean =>
+    node.kind === "make" &&
+    node.entries.some((entry) => /^expir/i.test(entry.name ?? "") && valuesOf(entry.value, site).some(isLater));
+  return valuesOf(value, site).some((node) => isLater(node) || isNamed(node));
+}
+
 /** Where an entry is added or looked up, the code asks whether it has expired. */
 export function hasExpiry(accesses: readonly VariableAccess[]): boolean {
   const readers = new Set(accesses.filter(({ does, key }) => does === "read" && key).map(({ site }) => site.routine));

@@ -17,6 +17,8 @@ const WEAKNESSES: Readonly<Record<Weakness, string>> = {
   "on-answer": "removes only what is answered, and not what times out",
   "on-cancel": "removes only a timer that is cancelled, and not one that fires",
   "at-end": "removes an entry only if it gets that far",
+  "on-failure": "removes only the entry of what fails",
+  "on-request": "removes only what is called off, and not what has finished",
   "on-return": "removes only what is brought back, and not what is abandoned",
 };
 
@@ -70,3 +72,5 @@ export function doubtsAbout({ name, life }: MemoryPiece, access?: VariableAccess
 export const LEDGERS = new Vocabulary(
   "balance credit wallet revenue earning owed debt quota spent spend spending cost usage billed billing budget charge",
 );
+export const MONEY = new Vocabulary("cost spend spent saving usd dollar cent");
+export const PERIODS = new Vocabulary("daily weekly monthly today lifetime");

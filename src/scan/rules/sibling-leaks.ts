@@ -7,6 +7,7 @@ import type { StateMap } from "../map/index.js";
 import { isWider, widest } from "../map/key-ranges.js";
 import { isLasting } from "../map/life.js";
 import type { MemoryPiece } from "../map/memory.js";
+import { runsAtBirth } from "../map/phases.js";
 import { calleesOf } from "../map/reach.js";
 import type { Removal } from "../map/removal.js";
 import { atCallers, type ChangePair, type PieceChange, pairsOf, touchesOf } from "../map/siblings.js";
@@ -122,6 +123,11 @@ function dropsVanished({ isSweep, bound, access }: Removal): boolean {
   return isSweep && bound === "owner" && frames.findIndex(({ kind }) => kind === "loop") > 0;
 }
 
+function goesOnlyWith(piece: MemoryPiece, sibling: MemoryPiece): boolean {
+  const removers = new Set(takingsOf(sibling).map(({ site }) => site.routine));
+  return takingsOf(piece).every(({ site }) => removers.has(site.routine) || runsAtBirth(site, piece.variable.owner));
+}
+
 function leakOf(
   forgotten: MemoryPiece,
   evicted: MemoryPiece,
@@ -133,11 +139,14 @@ function leakOf(
   // One that is emptied elsewhere, and never with the other, has a life of its own.
   if (!emptied && !(isNeverRemoved && isWider(range, "few"))) return undefined;
   const takings = takingsOf(forgotten);
-  // What was not filled together does not age together, so then only a sweep for vanished owners counts.
+  // What was not filled together does not age together, unless it has no other way out than with its sibling.
+  const isBeside = !!emptied && goesOnlyWith(forgotten, evicted);
+  const ages = (removal: Removal): boolean =>
+    dropsVanished(removal) || (isBeside && (removal.bound === "cap" || removal.bound === "expiry"));
   const eviction = evicted.removals.find(
     (removal) =>
       isEviction(removal, evicted) &&
-      (filled || (homeOf(forgotten) === homeOf(evicted) && dropsVanished(removal))) &&
+      (filled || (homeOf(forgotten) === homeOf(evicted) && ages(removal))) &&
       !alsoRemoves(removal.access.site, takings),
   );
   return eviction && { forgotten, evicted, eviction, filled, emptied };
@@ -151,9 +160,7 @@ function unseenEvictionOf(
 ): SiblingLeak | undefined {
   if (!filled || !emptied) return undefined;
   const { piece: evicted, access } = filled[1];
-  const isAlong = (taking: VariableAccess): boolean =>
-    takingsOf(evicted).some(({ site }) => site.routine === taking.site.routine);
-  if ((evicted.shape !== "capped" && evicted.shape !== "expiring") || !takingsOf(forgotten).every(isAlong))
+  if ((evicted.shape !== "capped" && evicted.shape !== "expiring") || !goesOnlyWith(forgotten, evicted))
     return undefined;
   return { forgotten, evicted, eviction: { access, isSweep: false }, filled, emptied };
 }

@@ -38,7 +38,7 @@ function flawOf(piece: MemoryPiece, level: Level, map: StateMap): CodeFlaw[] {
   const [growth] = level.growths;
   if (level.bound !== "none" || !growth) return [];
   const isInner = level !== piece;
-  const key = shown((isInner ? growth.innerKey : growth.key)?.node);
+  const key = piece.shape === "emitter" ? "" : shown((isInner ? growth.innerKey : growth.key)?.node);
   const [what, grower] = [isInner ? `Each entry of ${piece.name}` : piece.name, titleOf(growth.site.routine)];
   const gains = key ? `gains a key for each ${key}` : `gains an item each time that ${grower} runs`;
   const weakness = level.removals.map(weaknessOf).find(Boolean);
@@ -67,6 +67,11 @@ function flawOf(piece: MemoryPiece, level: Level, map: StateMap): CodeFlaw[] {
   ];
 }
 
+/** An emitter's keys are its events, so it grows only by listeners that are made anew. */
+function isFewListeners({ shape, growths }: MemoryPiece): boolean {
+  return shape === "emitter" && !growths[0]?.origin.isFresh;
+}
+
 export const unboundedState: CodeRule = {
   id: "unbounded-state",
   check: "retained-state",
@@ -74,7 +79,7 @@ export const unboundedState: CodeRule = {
     // A leak beside a sibling that is evicted says more, and has the simpler fix.
     const explained = new Set(leaksOf(map).map(({ forgotten }) => forgotten));
     return map.memory
-      .filter((piece) => piece.shape !== "counter" && piece.shape !== "emitter" && !explained.has(piece))
+      .filter((piece) => piece.shape !== "counter" && !isFewListeners(piece) && !explained.has(piece))
       .flatMap((piece) =>
         [piece, piece.entries].flatMap((level) => (level ? flawOf(piece, level, map) : [])).slice(0, 1),
       );

@@ -1,17 +1,45 @@
 import type { CodeUse } from "../../model/scan.js";
-import type { CodeColumn, CodeTable } from "../map/tables/table.js";
+import { type CodeRoutine, namedAround } from "../facts/program.js";
+import type { StateMap } from "../map/index.js";
+import { isCalled } from "../map/phases.js";
+import type { CodeColumn, CodeTable, TableUse } from "../map/tables/table.js";
 import type { CodeFlaw, CodeRule } from "./rule.js";
 
 const MOST_UNWRITTEN = 3;
+const MOST_CALLS = 4;
+const MOST_CALLERS = 6;
 const ELSEWHERE = "code that was not read, or another service, may write it";
 
 function readings(readers: readonly CodeUse[]): CodeFlaw["evidence"] {
   return readers.slice(0, 3).map(({ file, line }) => ({ file, line, text: "is read" }));
 }
 
-function ofTable({ name, model, declaredAt, readers, columns }: CodeTable): CodeFlaw[] {
+/** A way leads to it from a handler, a framework's hook, `main` or the top level. Undefined where that is too far to tell. */
+function isReached(routine: CodeRoutine | undefined, depth = MOST_CALLS): boolean | undefined {
+  if (!routine?.func) return true;
+  if (routine.host ?? !routine.name) return isReached(routine.host ?? routine.parent, depth);
+  if (routine.callers.length === 0)
+    return isCalled(routine) || (routine.owner?.declared?.bases.length ? undefined : false);
+  if (depth === 0 || routine.callers.length > MOST_CALLERS) return undefined;
+  const ways = routine.callers.map(({ site }) => isReached(site.routine, depth - 1));
+  return ways.includes(true) || (ways.includes(undefined) ? undefined : false);
+}
+
+/** Its readers are in use, so the callers are in sight, and none of them calls what would write it. */
+function hasOnlyDeadWriters({ readers, writers }: CodeTable, { isMentioned }: StateMap): boolean {
+  const isDead = ({ routine }: TableUse): boolean => {
+    const named = routine && namedAround(routine);
+    return !!named?.name && named.callers.length === 0 && isReached(named) === false && !isMentioned(named.name);
+  };
+  return readers.some(({ routine }) => routine && isReached(routine)) && writers.every(isDead);
+}
+
+function ofTable({ name, model, declaredAt, readers, writers, columns }: CodeTable): CodeFlaw[] {
   const [reader] = readers;
   if (!declaredAt || !reader) return [];
+  const [writer] = writers;
+  const cause = writer ? `nothing calls ${writer.in}, which would write it` : "nothing writes it";
+  const dead = writers.slice(0, 3).map(({ file, line }) => ({ file, line, text: "would write it, and never runs" }));
   const named = [...columns.values()].slice(0, 4).map((column) => column.name);
   return [
     {
@@ -19,8 +47,8 @@ function ofTable({ name, model, declaredAt, readers, columns }: CodeTable): Code
       at: declaredAt,
       severity: "med",
       doubts: [ELSEWHERE],
-      message: `${name} is read${reader.in && ` by ${reader.in}`}, and nothing writes it, so it is always empty.`,
-      evidence: [{ ...declaredAt, text: "is declared" }, ...readings(readers)],
+      message: `${name} is read${reader.in && ` by ${reader.in}`}, and ${cause}, so it is always empty.`,
+      evidence: [{ ...declaredAt, text: "is declared" }, ...readings(readers), ...dead],
       fix: {
         title: `Write ${name} where its facts arise, or read them from where they are kept`,
         code: `INSERT INTO ${name} (${named.join(", ")}) VALUES (${named.map(() => "?").join(", ")});`,
@@ -55,11 +83,13 @@ function ofColumn(table: CodeTable, { name, at, readers }: CodeColumn): CodeFlaw
 export const unwrittenTable: CodeRule = {
   id: "unwritten-table",
   check: "ghost-state",
-  find({ tables }) {
+  find(map) {
+    const { tables } = map;
     // A program that writes no table at all reads what another one writes.
     if (!tables.some(({ writers }) => writers.length > 0)) return [];
     return tables.flatMap((table) => {
       if (table.writers.length === 0) return table.mayGainRows ? [] : ofTable(table);
+      if (!table.mayGainRows && hasOnlyDeadWriters(table, map)) return ofTable(table);
       const unwritten = [...table.columns.values()].filter(
         ({ isWritten, readers }) => !isWritten && readers.length > 0,
       );

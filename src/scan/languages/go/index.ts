@@ -10,6 +10,7 @@ export const go: CodeLanguage = {
   grammars: { ".go": "go" },
   blockScoped: true,
   folderScoped: true,
+  returnsFailures: true,
   shapes: tableOf<Shape>({
     map: "map sync.Map xsync.Map xsync.MapOf xsync.NewMap xsync.NewMapOf cmap.ConcurrentMap cmap.New",
     list: "list list.List list.New",
@@ -19,12 +20,12 @@ export const go: CodeLanguage = {
     pool: "sync.Pool",
   }),
   effects: tableOf<MethodEffect>({
-    put: "Store Set Swap",
-    ensure: "LoadOrStore LoadOrCompute Compute",
+    put: "Store Set Swap Insert",
+    ensure: "LoadOrStore LoadOrCompute Compute GetOrSet",
     push: "PushBack PushFront Push",
     merge: "Copy",
     get: "Load Get",
-    drop: "Delete LoadAndDelete CompareAndDelete Remove",
+    drop: "Delete LoadAndDelete CompareAndDelete Remove Del Take",
     pop: "Pop",
     sweep: "DeleteFunc",
     clear: "Clear Init",

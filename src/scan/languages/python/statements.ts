@@ -175,6 +175,10 @@ function statement(node: Syntax): CodeNode[] {
     }
     case "try_statement":
       return [attempt(node)];
+    case "with_statement":
+      return /^\(?\s*(contextlib\.)?suppress\(/.test(node.child("with_clause")?.text ?? "")
+        ? [{ kind: "attempt", body: statements(node.field("body")), rescue: NONE, always: NONE, line }]
+        : statements(node);
     case "with_item":
       return [withItem(node)];
     case "delete_statement":

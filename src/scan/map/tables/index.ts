@@ -12,7 +12,7 @@ export interface SqlFile {
 
 const INPUTS = new Vocabulary("create update patch input request form payload body dto in base settings");
 /** What the program works out itself, and no user sends. */
-const TALLIES = /(count|total|counter)s?$|^(num|total|last)./;
+const TALLIES = /(count|total|counter|used|hit|view)s?$|^(num|total|last|used)./;
 
 /** The names that a request may carry into a write which does not spell its columns out. */
 function inputNames({ owners }: Facts, models: readonly OrmModel[]): Set<string> {

@@ -29,6 +29,16 @@ function opensSource(keys: readonly string[], at: number): boolean {
   return (keys[at] === "from" || keys[at] === "join") && keys[at - 1] !== "distinct" && keys[at - 3] !== "extract";
 }
 
+/** The columns that `(a, b) VALUES (?, 0)` only starts at zero. */
+function zeroedBy(tokens: readonly Token[]): string[] {
+  const at = tokens.findIndex(({ key }) => key === "values");
+  if (tokens[0]?.key !== "(" || at < 0 || tokens.some(({ key }) => key === "update")) return [];
+  const values = splitItems(tokens.slice(at + 2), true);
+  return splitItems(tokens.slice(1, at), true).flatMap(([name], index) =>
+    name && values[index]?.length === 1 && values[index][0]?.value === "0" ? [columnKey(name.value)] : [],
+  );
+}
+
 /** Notes what SQL does to tables. It reads names and no grammar, since it meets every dialect, and parts of statements. */
 export class SqlReader {
   /** A statement puts rows into a table whose name is not known. */
@@ -110,8 +120,9 @@ export class SqlReader {
       return;
     }
     table.writers.push(place);
-    this.set.push({ table, words });
     const rest = tokens.slice(end);
+    const zeroed = isInsert ? zeroedBy(rest) : [];
+    this.set.push({ table, words: words.filter((word) => !zeroed.includes(word)) });
     const last = rest.findIndex(({ key }) => (isInsert ? key === ")" : key === "where"));
     const named = last < 0 ? rest : rest.slice(0, last);
     const isBuilt = named.some(({ value }) => value.includes("$0")) || named.length < 2 || named.at(-1)?.key === ",";

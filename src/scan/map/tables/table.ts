@@ -1,5 +1,11 @@
 import { remembered } from "../../../model/collections.js";
 import type { CodeUse } from "../../../model/scan.js";
+import type { CodeRoutine } from "../../facts/program.js";
+
+export interface TableUse extends CodeUse {
+  /** Absent at the top level, and in a file of SQL. */
+  readonly routine?: CodeRoutine;
+}
 
 export interface CodeColumn {
   readonly name: string;
@@ -17,8 +23,8 @@ export interface CodeTable {
   /** Absent for one that is used, and declared in no file that was read. */
   declaredAt?: CodeUse;
   readonly columns: Map<string, CodeColumn>;
-  readonly readers: CodeUse[];
-  readonly writers: CodeUse[];
+  readonly readers: TableUse[];
+  readonly writers: TableUse[];
   readonly removers: CodeUse[];
   /** Rows may come by a way that was not followed. */
   mayGainRows?: boolean;

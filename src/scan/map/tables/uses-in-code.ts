@@ -2,12 +2,12 @@ import { remembered } from "../../../model/collections.js";
 import type { CodeUse } from "../../../model/scan.js";
 import type { CallNode, CodeNode, EntryNode } from "../../code.js";
 import type { Facts } from "../../facts/index.js";
-import { type Declared, titleOf, type Unit } from "../../facts/program.js";
+import { type CodeRoutine, type Declared, titleOf, type Unit } from "../../facts/program.js";
 import { contains, everyNode, lastName, textOf } from "../../nodes.js";
 import { Vocabulary } from "../../words.js";
 import type { OrmModel } from "./models.js";
 import { isSql, type SqlReader } from "./sql.js";
-import { type CodeTables, columnKey } from "./table.js";
+import { type CodeTables, columnKey, type TableUse } from "./table.js";
 
 const READS = new Vocabulary(
   "select query from join find get first last take filter all count exists exclude scalar aggregate inner left outer",
@@ -35,7 +35,7 @@ export class Mentions {
   private mentioned = new Set<OrmModel>();
   private setsByName = false;
   private unit!: Unit;
-  private within = "";
+  private within?: CodeRoutine;
 
   constructor(
     private readonly facts: Facts,
@@ -57,15 +57,15 @@ export class Mentions {
     this.facts.values.forget();
   }
 
-  private at(line: number): CodeUse {
-    return { file: this.unit.file, line, in: this.within };
+  private at(line: number): TableUse {
+    return { file: this.unit.file, line, in: this.within ? titleOf(this.within) : "", routine: this.within };
   }
 
   private visit(node: CodeNode): boolean | undefined {
     if (node.kind === "literal" || node.kind === "operation") return this.text(node);
     if (node.kind === "function") {
       const [outer, routine] = [this.within, this.unit.symbols.get(node)];
-      if (routine?.kind === "routine") this.within = titleOf(routine);
+      if (routine?.kind === "routine") this.within = routine;
       everyNode([...node.decorators, ...node.body], (inner) => this.visit(inner));
       this.within = outer;
       return false;
@@ -126,6 +126,8 @@ export class Mentions {
   private entries(entries: readonly EntryNode[], isRow: boolean): void {
     for (const { name, key, value } of entries) {
       const set = columnKey(name ?? lastName(key));
+      // A count that only ever starts at zero is not kept.
+      if (value.kind === "literal" && value.value === "0") continue;
       if (isRow || value.kind !== "member" || columnKey(value.name) !== set) this.writtenNames.add(set);
     }
   }
@@ -138,6 +140,7 @@ export class Mentions {
       const table = this.tables.named(on.name);
       table[verb].push(this.at(call.line));
       table.mayGainRows = true;
+      if (verb === "readers") this.sql.readWhole.add(table);
     }
     // Any client's `update({ data: { views } })` may write a table that SQL declares.
     everyNode(verb === "writers" ? call.args : [], (node) => {

@@ -11,6 +11,7 @@ import {
 } from "../../facts/program.js";
 import type { StateMap } from "../../map/index.js";
 import { isPageFile } from "../../map/pages.js";
+import { calleesOf } from "../../map/reach.js";
 import { columnKey } from "../../map/tables/table.js";
 import { everyNode, NONE } from "../../nodes.js";
 import { Vocabulary } from "../../words.js";
@@ -42,9 +43,11 @@ const namesIn = memoised(({ func }: CodeRoutine): ReadonlySet<string> => {
 });
 
 /** It is named as saving or loading, and uses storage; or it converts the object for a caller that does. */
-function touchesStorage({ name, stores, callers }: CodeRoutine, writes: boolean): boolean {
+function touchesStorage(routine: CodeRoutine, writes: boolean): boolean {
+  const { name, callers } = routine;
   const isUsed = (store: Store): boolean => store.writes === writes && isDurable(store);
-  if (!(writes ? TO_DATA : FROM_DATA).test(name)) return (writes ? SAVES : LOADS).isIn(name) && stores.some(isUsed);
+  if (!(writes ? TO_DATA : FROM_DATA).test(name))
+    return (writes ? SAVES : LOADS).isIn(name) && [...calleesOf(routine, 1)].some(({ stores }) => stores.some(isUsed));
   return !writes || callers.some(({ site }) => site.routine.stores.some(isUsed));
 }
 
@@ -110,7 +113,7 @@ function flawsOf(owner: Owner): CodeFlaw[] {
     if (!touchesStorage(saver, true)) continue;
     const saved = new Set(own.map(({ field }) => field));
     const missing = fields.filter((field) => !saved.has(field));
-    if (saved.size < LEAST_SAVED || missing.length > MOST_LEFT_OUT) continue;
+    if (saved.size < LEAST_SAVED || missing.length > Math.max(MOST_LEFT_OUT, saved.size / 3)) continue;
     const setters = fields.flatMap(({ accesses = [] }) => accesses).map(({ site }) => site.routine);
     const loader = [
       ...owner.creations.map(({ routine }) => routine),

@@ -1,7 +1,9 @@
+import type { VariableAccess } from "../../facts/program.js";
 import type { Growth, MemoryPiece } from "../../map/memory.js";
 import { valuesOf } from "../../map/signs.js";
 import { contains, lastName, NONE } from "../../nodes.js";
-import { Vocabulary } from "../../words.js";
+import { Vocabulary, wordsOf } from "../../words.js";
+import { MONEY, PERIODS } from "../memory-wording.js";
 import type { Phantom } from "./phantom.js";
 import { isBacked } from "./storage.js";
 
@@ -15,6 +17,8 @@ const BARS = new Vocabulary("revoked revocation redeemed blacklist blacklisted d
 const USED = new Vocabulary("used consumed spent");
 const ONE_TIME = new Vocabulary("coupon voucher code invite ticket");
 const ALLOWANCES = new Vocabulary("budget quota spend spending");
+const COUNTS = new Vocabulary("count usage quota used spend cost");
+const DECISIONS = new Vocabulary("disabled dismissed muted silenced snoozed acknowledged paused approved");
 const HANDLES =
   /^(channel|function|Future|Promise|Event|Task|Timer|Timeout|resolve|reject|create_future|setTimeout|Mutex|Lock)$/;
 
@@ -31,18 +35,31 @@ function holdsHandles({ type, growths }: MemoryPiece): boolean {
   );
 }
 
+/** `disabled`, which `Disable` fills: somebody has decided that, and expects it to hold. */
+function isDecision(name: string, accesses: readonly VariableAccess[]): boolean {
+  const decided = wordsOf(name).find((word) => DECISIONS.has(word));
+  const isDeciding = ({ does, site }: VariableAccess): boolean =>
+    does === "grow" && wordsOf(site.routine.name).some((word) => word.length > 3 && !!decided?.startsWith(word));
+  return !!decided && accesses.some(isDeciding);
+}
+
 /** What a restart does, by the names of the collection, its entries and its owner. */
 function lossOf({ variable, type, entries, accesses }: MemoryPiece): string | undefined {
   const item = type.args.at(-1)?.owner;
   // A type's name is a weaker sign, and needs a status beside it: a relay's reservation is nobody's booking.
   const names = [variable.name, item && (item.fields.has("status") || item.fields.has("Status")) ? item.name : ""];
   const owner = variable.owner?.name ?? "";
-  const isOnlyOne = /^_*(items|entries|state|store|data|records|map|set|tokens|buckets)$/.test(variable.name);
+  const isOnlyOne = /^_*(items|entries|state|store|data|records|events|history|costs|map|set|tokens|buckets)$/.test(
+    variable.name,
+  );
   const isUsedUp = USED.starts(variable.name) && ONE_TIME.ends(variable.name);
   if (BARS.isIn(variable.name) || isUsedUp || (isOnlyOne && BARS.isIn(owner)))
     return "A restart lets in again all that it refuses.";
   const isSpent = !!entries || accesses.some(({ does }) => does === "count") || !!type.args.at(-1)?.owner;
   if (isSpent && isOnlyOne && ALLOWANCES.isIn(owner)) return "A restart gives back all that was spent.";
+  if (PERIODS.isIn(variable.name) && COUNTS.ends(variable.name)) return "A restart gives back all that was spent.";
+  if (isOnlyOne && MONEY.isIn(`${owner} ${item?.name}`)) return "A restart forgets what was spent.";
+  if (isDecision(variable.name, accesses)) return "A restart undoes each of these decisions.";
   // One `order` is that of the entries, where `orders` are what is sold.
   const isSequence = /order$/i.test(variable.name);
   return !isSequence && names.some((name) => RECORDS.ends(name)) ? "A restart loses all that it holds." : undefined;

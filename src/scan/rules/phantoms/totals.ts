@@ -10,14 +10,12 @@ import { isCalled, runsAtBirth } from "../../map/phases.js";
 import { flowOf, writeIn } from "../../map/reach.js";
 import { contains, everyNode, lastName, NONE } from "../../nodes.js";
 import { Vocabulary, wordsOf } from "../../words.js";
-import { LEDGERS } from "../memory-wording.js";
+import { LEDGERS, MONEY, PERIODS } from "../memory-wording.js";
 import { shownAt } from "../rule.js";
 import type { Phantom } from "./phantom.js";
 import { isLoaded, isStored, overwrites, storeOf } from "./storage.js";
 
 const FUNDS = new Vocabulary("balance credit wallet revenue earning owed debt");
-const MONEY = new Vocabulary("cost spend spent saving usd dollar cent");
-const PERIODS = new Vocabulary("daily weekly monthly today lifetime");
 const ALLOWANCES = new Vocabulary("day daily week weekly month monthly quota budget allowance");
 const AMOUNTS = new Vocabulary("used consumed token request call");
 const TOTALS = new Vocabulary("total count counter cumulative lifetime sum");
@@ -97,13 +95,18 @@ function ofUnloaded(piece: MemoryPiece, write: VariableAccess, store: Store): Ph
 /** Its owner or its file is about what is billed, and it adds something up. */
 function isOfLedgerBy({ name, owner, unit }: Variable): boolean {
   const around = [owner?.name ?? "", ...unit.file.split("/").slice(-2)];
-  return around.some((each) => LEDGERS.isIn(each)) && (TOTALS.isIn(name) || AMOUNTS.isIn(name));
+  const isTokens =
+    /^_?(total|used)/i.test(name) && /tokens/i.test(name) && !around.some((each) => /metrics/i.test(each));
+  return isTokens || (around.some((each) => LEDGERS.isIn(each)) && (TOTALS.isIn(name) || AMOUNTS.isIn(name)));
 }
 
 export function ofTotal(piece: MemoryPiece, write: VariableAccess, map: StateMap): Phantom | undefined {
   const { name, variable, accesses } = piece;
   const isReset = accesses.some(
-    ({ does, site }) => does === "reset" && !runsAtBirth(site, variable.owner) && isCalled(site.routine),
+    ({ does, site }) =>
+      (does === "reset" || (does === "drop" && site.routine.stores.length > 0)) &&
+      !runsAtBirth(site, variable.owner) &&
+      isCalled(site.routine),
   );
   // What also goes down measures the present, and starts rightly from nothing.
   const isLevel = ["count", "discount"].every((deed) => accesses.some(({ does }) => does === deed));

@@ -102,11 +102,10 @@ function isOfLedgerBy({ name, owner, unit }: Variable): boolean {
 
 export function ofTotal(piece: MemoryPiece, write: VariableAccess, map: StateMap): Phantom | undefined {
   const { name, variable, accesses } = piece;
-  const isReset = accesses.some(
-    ({ does, site }) =>
-      (does === "reset" || (does === "drop" && site.routine.stores.length > 0)) &&
-      !runsAtBirth(site, variable.owner) &&
-      isCalled(site.routine),
+  const isReset = accesses.some(({ does, site }) =>
+    does === "reset"
+      ? !runsAtBirth(site, variable.owner) && isCalled(site.routine)
+      : does === "drop" && site.routine.stores.length > 0,
   );
   // What also goes down measures the present, and starts rightly from nothing.
   const isLevel = ["count", "discount"].every((deed) => accesses.some(({ does }) => does === deed));

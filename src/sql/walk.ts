@@ -165,11 +165,12 @@ export function mapStatement<S extends Statement>(statement: S, change: Change, 
   const nested = <T extends Statement>(inner: T): T => mapStatement(inner, change, changeStatement);
   const common = statement.with.map((table) => ({ ...table, statement: nested(table.statement) }));
   const clauses = mapClauses(statement, (expr) => mapExpr(expr, change, changeStatement), nested);
-  const mapped = compact({ ...clauses, with: common });
+  const mapped = compact(Object.assign({}, statement, clauses, { with: common }));
   return (changeStatement?.(mapped) ?? mapped) as S;
 }
 
-function mapClauses(statement: Statement, map: Change, nested: (query: Select) => Select): Statement {
+/** The clauses that hold expressions. */
+function mapClauses(statement: Statement, map: Change, nested: (query: Select) => Select): object {
   const maybe = (expr: Expr | undefined): Expr | undefined => expr && map(expr);
   const assign = <A extends Assignment>(item: A): A => ({ ...item, value: map(item.value) });
   const items = itemsOf(statement).map((item) => (item.kind === "value" ? { ...item, expr: map(item.expr) } : item));
@@ -185,23 +186,24 @@ function mapClauses(statement: Statement, map: Change, nested: (query: Select) =
         where: maybe(old.where),
       });
     const values = statement.values.map((row) => row.map(map));
-    return { ...statement, values, query: query && nested(query), onConflict, returning: items };
+    return { values, query: query && nested(query), onConflict, returning: items };
   }
   const shared = {
-    from: statement.from.map(({ from, on, ...rest }) =>
-      compact({ ...rest, from: typeof from === "string" ? from : nested(from), on: maybe(on) }),
-    ),
+    from: statement.from.map((item) => {
+      const from = typeof item.from === "string" ? item.from : nested(item.from);
+      return compact(item.on ? { ...item, from, on: map(item.on) } : { ...item, from });
+    }),
     where: maybe(statement.where),
     orderBy: statement.orderBy.map((ordering): Ordering => ({ ...ordering, expr: map(ordering.expr) })),
     limit: maybe(statement.limit),
   };
-  if (statement.kind === "delete") return { ...statement, ...shared, returning: items };
+  if (statement.kind === "delete") return { returning: items, ...shared };
   if (statement.kind === "update") {
     const sets = { set: statement.set.map(assign), joinedSet: statement.joinedSet?.map(assign) };
-    return { ...statement, ...shared, ...sets, returning: items };
+    return { returning: items, ...sets, ...shared };
   }
   const { groupBy, having, offset } = statement;
-  return { ...statement, ...shared, items, groupBy: groupBy.map(map), having: maybe(having), offset: maybe(offset) };
+  return { items, groupBy: groupBy.map(map), having: maybe(having), offset: maybe(offset), ...shared };
 }
 
 /** The parts that AND joins; none for no condition. */

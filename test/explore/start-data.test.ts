@@ -54,6 +54,21 @@ testRuns("tracing only what can meet a limit loses no path", { quick: 3, all: 60
   await fc.assert(property, { seed: 34, ...runs, endOnFailure: true, unbiased: true });
 });
 
+testRuns("passing over the statements that meet no form changes no start data", { quick: 3, all: 60 }, async (runs) => {
+  const property = fc.asyncProperty(steps, steps, steps, invariants, async (first, second, third, rules) => {
+    const design = await designOf({
+      schema: SCHEMA,
+      operations: { make: MAKE, first, second, third },
+      invariants: rules,
+    });
+    const spy = vi.spyOn(TrackedData.prototype, "meetsForms").mockReturnValue(true);
+    const whole = derivedIn(new Lab(design, new Budget()));
+    spy.mockRestore();
+    expect(derivedIn(new Lab(design, new Budget()))).toBe(whole);
+  });
+  await fc.assert(property, { seed: 3, ...runs });
+});
+
 /** All that is known of each witness, and what the budget was charged. */
 function derivedIn(lab) {
   const witnesses = derive(lab).explorers.map(({ witnesses, search }) => [

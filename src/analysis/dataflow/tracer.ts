@@ -54,7 +54,7 @@ export class Tracer implements ValueFlow, Meanings {
   }
 
   private note(comparisons: readonly Comparison[]): void {
-    for (const comparison of comparisons) this.tests.push({ ...comparison, step: this.step });
+    for (const comparison of comparisons) this.tests.push({ step: this.step, ...comparison });
   }
 
   private noteTests(root: Expr, within?: Statement): void {

@@ -1,4 +1,4 @@
-import { groupBy, memoised } from "../../model/collections.js";
+import { groupBy, memoised, remembered } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, Lifecycle } from "../../model/entity.js";
 import { MIRRORED } from "../../model/sql.js";
@@ -20,7 +20,7 @@ export function takesAway(term: Term): boolean {
 /** How the whole design uses each column, resource and parameter. */
 export class Usage {
   private readonly written: ReadonlyMap<Slot, readonly Written[]>;
-  private readonly tested: ReadonlyMap<Slot, readonly { readonly test: Tested }[]>;
+  private readonly tested: ReadonlyMap<Slot, readonly Tested[]>;
   private readonly rowCountTests: ReadonlyMap<Step | undefined, readonly Tested[]>;
   private readonly domains: Domains;
   /** Every test, once from each side. */
@@ -29,11 +29,11 @@ export class Usage {
   constructor(private readonly design: Design) {
     const flows = design.operations.map((operation) => ({ operation, flow: flowOf(operation, design) }));
     const tests = [
-      ...flows.flatMap(({ operation, flow }) => flow.tests.map((test) => ({ ...test, operation }))),
+      ...flows.flatMap(({ operation, flow }) => flow.tests.map((test) => ({ operation, ...test }))),
       ...declaredTests(design),
     ];
     const writes = flows.flatMap(({ operation, flow }) =>
-      flow.assignments.map((assignment) => ({ ...assignment, operation })),
+      flow.assignments.map((assignment) => ({ operation, ...assignment })),
     );
     this.tests = tests.flatMap((test) => [
       test,
@@ -44,10 +44,9 @@ export class Usage {
       ({ left }) => left.reads.at(-1),
     );
     this.written = groupBy(writes, ({ slot }) => slot);
-    this.tested = groupBy(
-      this.tests.flatMap((test) => test.left.slots.map((slot) => ({ slot, test }))),
-      ({ slot }) => slot,
-    );
+    const tested = new Map<Slot, Tested[]>();
+    for (const test of this.tests) for (const slot of test.left.slots) remembered(tested, slot, () => []).push(test);
+    this.tested = tested;
     this.domains = new Domains(design, this, tests, writes);
   }
 
@@ -68,8 +67,8 @@ export class Usage {
     return this.written.get(slot) ?? [];
   }
 
-  testsOf(slot: Slot): Tested[] {
-    return (this.tested.get(slot) ?? []).map(({ test }) => test);
+  testsOf(slot: Slot): readonly Tested[] {
+    return this.tested.get(slot) ?? [];
   }
 
   columnAt(slot: Slot): Column | undefined {

@@ -1,6 +1,6 @@
 import { createMachine } from "xstate";
 import { getAdjacencyMap } from "xstate/graph";
-import { groupBy, unique } from "../../model/collections.js";
+import { groupBy, remembered, unique } from "../../model/collections.js";
 
 interface StateMove {
   readonly from: string;
@@ -16,7 +16,7 @@ const START = "start";
  * Explores the moves as an XState machine, with one event for each target so that guards hide nothing. States get
  * keys of our own, since XState gives a meaning to dots and `#` in a name.
  */
-export function reach(starts: readonly string[], moves: readonly StateMove[]): ReachedStates {
+function explored(starts: readonly string[], moves: readonly StateMove[]): ReachedStates {
   const names = unique([...starts, ...moves.flatMap(({ from, to }) => [from, to])]);
   const keys = new Map(names.map((name, index) => [name, `s${index}`]));
   const nameOf = new Map(names.map((name) => [keys.get(name), name]));
@@ -39,6 +39,16 @@ export function reach(starts: readonly string[], moves: readonly StateMove[]): R
     }
   }
   return reached;
+}
+
+/** Many tables have the same lifecycle, and a machine takes long to set up. */
+const known = new Map<string, ReachedStates>();
+const MOST_KNOWN = 200;
+
+export function reach(starts: readonly string[], moves: readonly StateMove[]): ReachedStates {
+  if (known.size >= MOST_KNOWN) known.clear();
+  const key = JSON.stringify([starts, moves.map(({ from, to }) => [from, to])]);
+  return remembered(known, key, () => explored(starts, moves));
 }
 
 /** The states from a start to `state`. */

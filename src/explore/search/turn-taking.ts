@@ -71,8 +71,8 @@ function pointAt(program: Program, pc: number, statement: Statement, design: Des
   const tested = "where" in statement && statement.where ? columnsNamedIn(statement.where) : [];
   const ifMissed = [`rows ${table}`, ...tested.map((column) => `column ${table}.${column}`)];
   return {
-    ...claims,
     pc,
+    ...claims,
     data: { does: new Set([...tablesWritten(footprint), ...ousts]), minds: new Set(footprint.reads.keys()) },
     locks: {
       does: new Set([...tagged("lock", own), ...tagged("key", [...ousts, ...footprint.inserts])]),

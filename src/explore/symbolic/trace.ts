@@ -137,17 +137,17 @@ export class Trace {
 
   private noteStatement(event: EventOf<"sql">, step: Step): void {
     const { answer, statement, by } = event;
-    const tracer = this.tracer(event);
-    const worked = [...tracer.run(statement)];
+    const tracer = this.data.meetsForms(statement, this.variables) ? this.tracer(event) : undefined;
+    const worked = tracer ? [...tracer.run(statement)] : [];
     const rows = answer.rows.map((real): TrackedRow => {
       const fits = (row: TrackedRow): boolean => Object.keys(real).every((name) => row[name]?.value === real[name]);
       const [row] = worked.splice(Math.max(worked.findIndex(fits), 0), 1);
-      if (!row) this.fixAllOf(tablesRead(statement));
+      if (tracer && !row) this.fixAllOf(tablesRead(statement));
       return Object.fromEntries(
         Object.entries(real).map(([name, value]) => [name, this.decisions.confirm(row?.[name], value)]),
       );
     });
-    this.data.apply(answer.changes, tracer.proposals);
+    this.data.apply(answer.changes, tracer?.proposals ?? []);
     const isLimited = by !== undefined && this.lab.usage.limitsRowCount(step);
     this.variables.set("rows", { value: answer.count, form: isLimited ? constantOf(answer.count) : undefined });
     if (step.kind === "forRows") this.loops.set(step, rows);

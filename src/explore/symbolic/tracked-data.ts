@@ -4,7 +4,7 @@ import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
 import { memoised } from "../../model/collections.js";
 import type { Entry, Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
-import type { Row, Value } from "../../model/sql.js";
+import type { Row, Statement, Value } from "../../model/sql.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
 import type { RowChange } from "../../simulate/database/types.js";
 import { addressOf, type Cell, type World } from "../../simulate/world.js";
@@ -15,6 +15,7 @@ import { formsOf, withForms } from "./data-formulas.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { NO_SOURCES } from "./frames.js";
 import { constantOf } from "./linear.js";
+import { meetsForms } from "./plain-statements.js";
 import { type ProposedRow, StatementTracer, type TrackedTables } from "./statements.js";
 
 type TrackedTable = ReadonlyMap<string, TrackedRow>;
@@ -92,6 +93,10 @@ export class TrackedData {
     const row: Record<string, Tracked> = {};
     for (const name in values) row[name] = tracked(values[name] ?? null, known[name], quantities.includes(name));
     return row;
+  }
+
+  meetsForms(statement: Statement, variables: ReadonlyMap<string, Tracked>): boolean {
+    return meetsForms(statement, this.lab.design, this.tables, variables);
   }
 
   entryAt({ resource, instance, key }: Omit<Cell, "value">, value: Value): Tracked {

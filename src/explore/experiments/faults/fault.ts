@@ -219,12 +219,13 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
     operation?.clientRetries && call && trial.idle.previous
       ? [trial.settled(runOperation(lab.machine, trial.idle, operation, call.params))]
       : [];
-  const judge = new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
+  let judge: WorkJudge | undefined;
   for (const [index, whole] of wholes.entries()) {
-    for (const settled of judgeEach(trial, watch, judge, [
-      ...strikes(trial, answered[index] as Trail, whole),
-      ...outages(trial, whole),
-    ])) {
+    const struck = [...strikes(trial, answered[index] as Trail, whole), ...outages(trial, whole)];
+    // No fault can strike half-way through one transaction.
+    if (struck.length === 0) continue;
+    judge ??= new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
+    for (const settled of judgeEach(trial, watch, judge, struck)) {
       // A decline is an answer like any other, and the message that met with it can come again too.
       const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];
       const goals = [settled, ...wholes];

@@ -39,7 +39,11 @@ function overlapsItself(lab: Lab, { trigger: { kind }, singleton }: Operation): 
 /** The calls on different instances, and on one where that could differ. */
 function placements(lab: Lab, calls: readonly Call[], operations: readonly Operation[]): Call[][] {
   const { machine } = lab;
-  const apart = calls.map((call, seat) => ({ ...call, instance: seat % machine.instances.length }));
+  const apart = calls.map(({ operation, params }, seat) => ({
+    operation,
+    params,
+    instance: seat % machine.instances.length,
+  }));
   const [first, second] = operations;
   const mustBeApart =
     (first === second && first?.trigger.kind !== "request" && first?.trigger.kind !== "queue") ||

@@ -2,6 +2,7 @@ import { footprintOf } from "../../../analysis/access/footprint.js";
 import { usersOfTable } from "../../../analysis/access/of-tables.js";
 import { columnSlot, keySlot, type Slot } from "../../../analysis/dataflow/slots.js";
 import { positionOf } from "../../../analysis/steps.js";
+import { remembered } from "../../../model/collections.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import { hasMembers } from "../../../model/redis/keys.js";
 import type { Row, Value } from "../../../model/sql.js";
@@ -101,6 +102,7 @@ function isAmount(value: Value | undefined): value is number {
 export class Lap {
   /** What is multiplied can no longer be solved for. */
   private readonly fixed: Decisions;
+  private readonly made = new Map<number, Layers | undefined>();
 
   constructor(
     private readonly lab: Lab,
@@ -196,6 +198,10 @@ export class Lap {
   }
 
   private times(times: number): Layers | undefined {
+    return remembered(this.made, times, () => this.multiplied(times));
+  }
+
+  private multiplied(times: number): Layers | undefined {
     const { lab, sent } = this;
     if (times === 0) return sent.layers;
     const scope = scopeOfSent(lab, sent);

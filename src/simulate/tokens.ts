@@ -1,19 +1,18 @@
 import { createHash } from "node:crypto";
 import { memoised, remembered } from "../model/collections.js";
-import type { Row } from "../model/sql.js";
 import { freshToken } from "./generated.js";
 import { paramsSeenBy } from "./program/liveness.js";
 import type { Program } from "./program/types.js";
 import type { Attempt, Mutable, World } from "./world.js";
 
-/** Identical requests share a name, so that they stay interchangeable. */
-const makersWith = memoised((_: Row) => new Map<Program, string>());
+const makersOf = memoised((_: Program) => new Map<string, string>());
 
+/** Identical requests share a name, so that they stay interchangeable. */
 function makerOf({ program, params }: Attempt): string {
-  return remembered(makersWith(params), program, () => {
-    const request = JSON.stringify([program.operation.name, paramsSeenBy(program, params)]);
-    return createHash("sha256").update(request).digest("hex").slice(0, 12);
-  });
+  const request = JSON.stringify(paramsSeenBy(program, params));
+  return remembered(makersOf(program), request, () =>
+    createHash("sha256").update(`${program.operation.name}\n${request}`).digest("hex").slice(0, 12),
+  );
 }
 
 /** A new uuid or message id: the next number or, where the world keeps their makers, the next of this one. */

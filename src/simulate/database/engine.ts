@@ -1,4 +1,4 @@
-import type { Row, RowLock, Statement } from "../../model/sql.js";
+import type { Row, RowLock, Statement, Value } from "../../model/sql.js";
 import type { VersionChange } from "./changes.js";
 import type { Index } from "./indexes.js";
 import type { IndexRange } from "./range.js";
@@ -24,6 +24,8 @@ export interface Scan {
 export interface RowVisitor {
   /** Evaluated only by an engine that looks rows up. */
   ranges(): readonly IndexRange[];
+  /** The value of the table's plain key, where the statement names its one row by that. */
+  key(): Value | undefined;
   matches(row: Version): boolean;
   /** Gets each row that has just matched. False ends the scan. */
   visit(row: Version): boolean;

@@ -1,21 +1,37 @@
 import { remembered } from "../../model/collections.js";
 import type { Value } from "../../model/sql.js";
 import { Committed } from "./snapshot.js";
-import type { Version } from "./table.js";
+import { keyOfSet } from "./state.js";
+import type { Table, Version } from "./table.js";
 import type { Environment } from "./types.js";
 
 /**
  * What a statement asks: of its environment a variable by name, the time, a token or one of so many ways, and of the
- * committed data the rows of a table.
+ * committed data the rows of a table, those with one key, or the one in a place.
  */
-type Question = string | typeof NOW | typeof UUID | number | { readonly table: string };
+type Question = string | typeof NOW | typeof UUID | number | ((data: Committed) => string);
 
 const NOW = Symbol("now");
 const UUID = Symbol("uuid");
 
+function askingForTable(table: string): Question {
+  return (data) => data.keyOf(table);
+}
+
+function askingForKey(table: string, key: Value): Question {
+  return (data) => {
+    const rows = data.rowsWithKey(table, key);
+    return rows.length === 1 ? (rows[0] as Version).key : keyOfSet(rows);
+  };
+}
+
+function askingForPlace(table: Table, place: string): Question {
+  return (data) => data.find(table, place)?.key ?? "";
+}
+
 function put(question: Question, environment: Environment, data: Committed): Value {
   if (typeof question === "string") return environment.variable(question);
-  if (typeof question === "object") return data.keyOf(question.table);
+  if (typeof question === "function") return question(data);
   if (typeof question === "number") return environment.choose(question);
   return question === NOW ? environment.now() : environment.uuid();
 }
@@ -44,9 +60,19 @@ class Interview extends Committed implements Environment {
   override rows(table: string): readonly Version[] {
     if (!this.tablesRead.includes(table)) {
       this.tablesRead.push(table);
-      this.ask({ table });
+      this.ask(askingForTable(table));
     }
     return this.data.rows(table);
+  }
+
+  override rowsWithKey(table: string, key: Value): readonly Version[] {
+    if (!this.tablesRead.includes(table)) this.ask(askingForKey(table, key));
+    return this.data.rowsWithKey(table, key);
+  }
+
+  override find(table: Table, place: string): Version | undefined {
+    if (!this.tablesRead.includes(table.name)) this.ask(askingForPlace(table, place));
+    return this.data.find(table, place);
   }
 
   variable(name: string): Value {

@@ -21,7 +21,7 @@ function carried<Note extends Keyed>(
 
 /**
  * Runs meet the same open transactions again and again, over data that differs in a few tables. Every method of a model
- * is pure, so each is worked out once for equal transactions and equal rows in the tables that it looks at.
+ * is pure, so each is worked out once for equal transactions and equal rows among those that it looks at.
  */
 export class MemoisedModel<Note extends Keyed> extends Model<Note> {
   readonly #byList = new Map<State<Note>["transactions"], ByAnswers<object>>();
@@ -89,6 +89,8 @@ export class MemoisedModel<Note extends Keyed> extends Model<Note> {
   }
 
   override commit(state: State<Note>, session: Session): Commit<State<Note>> {
+    // With no other transaction to bring up to date, there is too little work to be worth keeping.
+    if (state.transactions.length === 1) return super.commit(state, session);
     const memo = this.#memo<Commit<State<Note>>>(state, session, "commit").after(state.committed.exactKey);
     memo.result ??= this.#counted(super.commit(state, session));
     const { state: after, changes, refusal } = memo.result;

@@ -24,6 +24,7 @@ export class RowAtATime implements Storage {
     if (scan.purpose !== "update" && scan.purpose !== "delete") return this.whole.scan(scan, visitor);
     return this.whole.scan(scan, {
       ranges: () => visitor.ranges(),
+      key: () => visitor.key(),
       matches: (row) => visitor.matches(row) && this.#admits(row.id),
       visit: (row) => visitor.visit(row),
     });

@@ -1,4 +1,4 @@
-import type { Row } from "../../model/sql.js";
+import type { Row, Value } from "../../model/sql.js";
 import { serialValue } from "../generated.js";
 import type { VersionChange } from "./changes.js";
 import { type Committed, overlay, type Replacement } from "./snapshot.js";
@@ -160,16 +160,20 @@ export class Run<Note extends Keyed = Keyed> {
     this.own.missed ??= [];
   }
 
-  /** The snapshot, with what the transaction wrote before this statement. */
-  visibleRows(table: Table): readonly Version[] {
+  /** The snapshot, with what the transaction wrote before this statement. With a `key`, rows that lack it may be left out. */
+  visibleRows(table: Table, key?: Value): readonly Version[] {
     const fresh = this.own.isolation === "read committed" ? this.#sight?.committed.rows(table.name) : undefined;
-    const seen = fresh ?? overlay(this.start.committed.rows(table.name), table, this.own.missed ?? []);
+    const seen = fresh ?? overlay(this.#committedRows(table, key), table, this.own.missed ?? []);
     return overlay(seen, table, (this.#sight ?? this.earlier).writes);
   }
 
   /** The newest committed rows, with all that the transaction has written. */
-  latestRows(table: Table): readonly Version[] {
-    return overlay(this.start.committed.rows(table.name), table, this.own.writes);
+  latestRows(table: Table, key?: Value): readonly Version[] {
+    return overlay(this.#committedRows(table, key), table, this.own.writes);
+  }
+
+  #committedRows({ name }: Table, key: Value | undefined): readonly Version[] {
+    return key === undefined ? this.start.committed.rows(name) : this.start.committed.rowsWithKey(name, key);
   }
 
   latest({ table, place }: Pick<Version, "table" | "place">): Version | undefined {

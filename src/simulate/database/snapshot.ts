@@ -1,3 +1,6 @@
+import { memoised, remembered, uniqueBy } from "../../model/collections.js";
+import type { Value } from "../../model/sql.js";
+import { compareValues } from "../expression/values.js";
 import type { Names } from "./short-names.js";
 import { inKeyOrder, type Table, type Version } from "./table.js";
 import type { Snapshot } from "./types.js";
@@ -45,6 +48,36 @@ export class RowList {
   }
 }
 
+/** Past this many changes of one table's rows, they are forgotten. */
+const MOST_CHANGES = 10_000;
+
+/** Runs make the same change to the same rows again and again, and come to equal rows in many ways. */
+class RowLists {
+  readonly empty: RowList;
+  readonly #byKey = new Map<string, RowList>();
+  readonly #changed = new Map<RowList, Map<Version | string, RowList>>();
+  #changes = 0;
+
+  constructor(private readonly table: Table) {
+    this.empty = new RowList(table, NO_ROWS);
+  }
+
+  after(list: RowList, write: Replacement): RowList {
+    const known = this.#changed.get(list)?.get(write.row ?? write.place);
+    if (known) return known;
+    if (++this.#changes % MOST_CHANGES === 0) for (const kept of [this.#byKey, this.#changed]) kept.clear();
+    const made = new RowList(this.table, overlay(list.rows, this.table, [write]));
+    const first = remembered(this.#byKey, made.exactKey, () => made);
+    remembered(this.#changed, list, () => new Map()).set(write.row ?? write.place, first);
+    return first;
+  }
+}
+
+const listsOf = memoised((table: Table) => new RowLists(table));
+
+/** A transaction with more writes than this is rare, and the lists between its writes are of no use. */
+const MOST_WRITES_IN_TURN = 6;
+
 export function inNameOrder({ table: a }: RowList, { table: b }: RowList): number {
   return Number(a.name > b.name) - Number(a.name < b.name);
 }
@@ -66,6 +99,13 @@ export class Committed implements Snapshot {
 
   rows(table: string): readonly Version[] {
     return this.#listOf(table)?.rows ?? NO_ROWS;
+  }
+
+  /** Of a table with a plain key. */
+  rowsWithKey(table: string, key: Value): readonly Version[] {
+    let found = NO_ROWS;
+    for (const row of this.rows(table)) if (compareValues(row.position[0] ?? null, key) === 0) found = [...found, row];
+    return found;
   }
 
   tables(): readonly string[] {
@@ -96,10 +136,14 @@ export class Committed implements Snapshot {
   with(writes: readonly Replacement[]): Committed {
     if (writes.length === 0) return this;
     let { lists } = this;
-    for (const [index, { table }] of writes.entries()) {
-      if (writes.findIndex((write) => write.table === table) < index) continue;
-      const list = new RowList(table, overlay(this.rows(table.name), table, writes));
-      const at = lists.findIndex((other) => other.table === table);
+    const isFew = writes.length <= MOST_WRITES_IN_TURN;
+    for (const write of isFew ? writes : uniqueBy(writes, ({ table }) => table.name)) {
+      const { table } = write;
+      let at = lists.length - 1;
+      while (at >= 0 && lists[at]?.table !== table) at--;
+      const known = listsOf(table);
+      const old = at < 0 ? known.empty : (lists[at] as RowList);
+      const list = isFew ? known.after(old, write) : new RowList(table, overlay(old.rows, table, writes));
       if (at >= 0) lists = list.rows.length > 0 ? lists.with(at, list) : lists.toSpliced(at, 1);
       else if (list.rows.length > 0) lists = [...lists, list].sort(inNameOrder);
     }

@@ -103,6 +103,12 @@ export class Table {
     return this.#required.includes(column);
   }
 
+  /** Whether these are the one column that names a row, and it is compared as it is stored. */
+  isPlainKey(columns: readonly string[]): boolean {
+    const own = this.identity?.columns;
+    return own?.length === 1 && columns.length === 1 && own[0] === columns[0] && this.#derived.length === 0;
+  }
+
   describe(columns: readonly string[]): string {
     return columns.length === 1 ? `${this.name}.${columns[0]}` : `${this.name} (${columns.join(", ")})`;
   }

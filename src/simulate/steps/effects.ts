@@ -65,9 +65,9 @@ export function compileCall(builder: Builder, step: StepOf<"call">): void {
     const args = argsOf.map((arg) => arg(turn));
     const key = keyAsValue(keyParts.map((part) => part(turn))) ?? undefined;
     const earlier = world.effects.find((e) => key !== undefined && e.external === external.name && e.key === key);
-    const identity = identityOf({ external: external.name, key, args });
-    if (!earlier && turn.strikes("refusal")) world.refusals = [...world.refusals, identity];
-    if (world.refusals.includes(identity)) {
+    const call = { external: external.name, key, args };
+    if (!earlier && turn.strikes("refusal")) world.refusals = [...world.refusals, identityOf(call)];
+    if (world.refusals.length > 0 && world.refusals.includes(identityOf(call))) {
       turn.record({ kind: "error", reason: "declined", detail: `${external.name} refuses` });
       turn.fail(true);
       return;

@@ -25,7 +25,8 @@ function lookUp(run: Run, table: Table, columns: readonly string[], values: read
   useTable(run, table, "row share");
   if (run.own.isolation === "serializable") run.note(readOf(table, columns, { prefix: values }));
   return run.once(() => {
-    const rows = run.latestRows(table).filter((row) => hasValues(row.compared, columns, values));
+    const key = table.isPlainKey(columns) ? values[0] : undefined;
+    const rows = run.latestRows(table, key).filter((row) => hasValues(row.compared, columns, values));
     return { key: keyOfSet(rows), rows };
   }).rows;
 }

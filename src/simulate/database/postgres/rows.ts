@@ -59,7 +59,7 @@ export function findDuplicate(run: Run, index: Index, row: Row, self?: Version):
   if (!values) return undefined;
   run.waitFor(valueRequest(index, values));
   return run
-    .latestRows(index.table)
+    .latestRows(index.table, index.table.isPlainKey(index.columns) ? values[0] : undefined)
     .find(
       (other) =>
         other.place !== self?.place &&

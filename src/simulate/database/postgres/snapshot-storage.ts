@@ -32,7 +32,7 @@ export class SnapshotStorage<Note extends Keyed = Keyed> implements Storage {
   }
 
   scan({ table }: Scan, visitor: RowVisitor): boolean {
-    return visitAll(this.run.visibleRows(table), visitor);
+    return visitAll(this.run.visibleRows(table, visitor.key()), visitor);
   }
 
   lock(row: Version, { strength, wait }: RowLock): Version | undefined {

@@ -22,6 +22,8 @@ export interface AccessPath {
   /** Whether it gives the rows in the order that the statement asks for. */
   readonly ordered: boolean;
   ranges(frame: Frame): readonly IndexRange[];
+  /** The value that the table's plain key has in every row that can match. */
+  readonly key?: (frame: Frame) => Value | undefined;
 }
 
 const EVERYTHING: readonly IndexRange[] = [{ prefix: [] }];
@@ -82,7 +84,9 @@ function pathThrough(index: Index, restrictions: readonly Restriction[], order: 
   const identity = narrowing > 0 && index === index.table.identity ? RANK.identity : 0;
   const sorting = ordered && order?.limited ? RANK.order : 0;
   const rank = (oneRow ? RANK.oneRow : narrowing + sorting) + identity;
-  return { index, rank, ordered, ranges: (frame) => rangesOf(equalities, bounds, frame) };
+  const point = oneRow && index.table.isPlainKey(index.columns) ? equalities[0] : undefined;
+  const key = point?.isGiven ? (frame: Frame): Value | undefined => point.values.compiled(frame)[0] : undefined;
+  return { index, rank, ordered, ranges: (frame) => rangesOf(equalities, bounds, frame), key };
 }
 
 export function chooseAccessPath(table: Table, restrictions: readonly Restriction[], order?: ColumnOrder): AccessPath {

@@ -14,6 +14,8 @@ export interface Restriction {
   /** "in" is equality with any of several values. */
   readonly op: Exclude<ComparisonOperator, "<>"> | "in" | "is null";
   readonly values: CompiledWithSlots<(frame: Frame) => readonly Value[]>;
+  /** Its values are literals or variables, so working them out can neither fail nor change anything. */
+  readonly isGiven?: boolean;
 }
 
 /** One of the parts that AND joins. */
@@ -42,10 +44,11 @@ function restrict(
 }
 
 function restrictTo(operand: Expr, op: Restriction["op"], list: readonly Expr[], scope: QueryScope): Restriction[] {
+  const isGiven = list.every(({ kind }) => kind === "literal" || kind === "variable");
   return restrict(operand, op, scope, () => {
     const items = list.map((item) => scope.compile(item));
     return (frame) => items.map((item) => item(frame));
-  });
+  }).map((restriction) => ({ ...restriction, isGiven }));
 }
 
 /** `a = 1 OR a = 2` is `a IN (1, 2)`. */

@@ -152,7 +152,7 @@ function loop(levels: readonly Level[], depth: number, frame: Frame, visitTuple:
   };
   const goesOn =
     scan && path
-      ? frame.reader.scan(scan, { ranges: () => path.ranges(frame), matches, visit })
+      ? frame.reader.scan(scan, { ranges: () => path.ranges(frame), key: () => path.key?.(frame), matches, visit })
       : (relation?.rows(frame) ?? []).every(
           (values) => !matches({ values: rowOf(binding.columns, values) }) || visit(),
         );

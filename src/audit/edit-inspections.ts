@@ -54,12 +54,10 @@ function asking(behaviour: Behaviour, isEnough: IsEnough): () => boolean {
   };
 }
 
-/** The trial in whose race a flaw showed, if it did. */
-export function raceShowing({ anomalies }: Behaviour, { cast, site: { cause } }: Violation): Trial[] {
-  const trial = anomalies.find((anomaly) => anomaly.trial.operations === cast)?.trial;
-  return trial instanceof Trial && trial.scenario === undefined && (cause === "race" || cause === "order")
-    ? [trial]
-    : [];
+/** The smallest of the races that showed a flaw. */
+export function raceShowing({ racedTrials = [] }: Violation): Trial | undefined {
+  const trials = racedTrials.filter((trial) => trial instanceof Trial).filter(({ scenario }) => scenario === undefined);
+  return trials.sort((a, b) => a.calls.length - b.calls.length)[0];
 }
 
 /** What is worked out about a design is kept with it, so all looks at one edit share one. */
@@ -96,17 +94,17 @@ export class EditInspections {
     if (known) return known;
     const after = run();
     // The runs take much memory.
-    const flaws = flawsIn(after).map((flaw) => ({ ...flaw, flawedTrials: flaw.flawedTrials && [] }));
+    const flaws = flawsIn(after).map((flaw) => ({ ...flaw, racedTrials: [], flawedTrials: flaw.flawedTrials && [] }));
     const look = { flaws, isComplete: after.cuts.length === 0, states: budget.states - spent };
     // What was enough to refute the edit for one flaw is too little to judge it for another.
     if (look.isComplete || !isEnough?.(flaws)) this.finished.set(key, look);
     return look;
   }
 
-  /** Whether the very race that showed a flaw still does. That refutes most edits, and takes no new start data. */
+  /** Whether a race that showed a flaw still does. That refutes most edits, and takes no new start data. */
   showsAgain(part: Neighbourhood, edit: Edit, flaw: Violation): boolean {
     const { before } = this;
-    const [old] = raceShowing(before, flaw);
+    const old = raceShowing(flaw);
     // The old start may be one that a new constraint or rule excludes.
     if (!old || edit.entities?.length || edit.invariants?.length) return false;
     const design = edited(part.design)(edit);

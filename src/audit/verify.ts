@@ -93,11 +93,12 @@ class Verifier {
   private contentOf(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood): unknown {
     const { behaviour, allowance } = this;
     const { unstated, stores = [], ...part } = whole.design;
+    const raced = raceShowing(flaw);
     // A finding near something that was not read weighs less.
     const lines = part.unread.length > 0 ? JSON.stringify([part.unread, part.operations, part.entities]) : "";
     return [
       [flawId(flaw), flaw.severity, flaw.site.cause, flaw.flawedTrials?.map(({ start, calls }) => [start, calls])],
-      raceShowing(behaviour, flaw).map(({ start, calls, world }) => [start, calls, world.refusals]),
+      [raced?.start, raced?.calls, raced?.world.refusals],
       [contentOf(edit), contentOf([part, [...stores]]), lines],
       [[...whole.focus], narrow.design.operations.map(({ name }) => name), aimAt(behaviour.lab.design, flaw, edit)],
       startsContent(behaviour, part.operations),

@@ -84,6 +84,8 @@ export interface Flaw {
   readonly question?: Inquiry;
   /** The operations that were sent in the run that shows it. */
   readonly cast?: readonly Operation[];
+  /** The trials whose races show it. */
+  readonly racedTrials?: readonly TrialSetup[];
   /** The trials in which a request shows it when run alone. A fix may change what those do. */
   readonly flawedTrials?: readonly TrialSetup[];
 }

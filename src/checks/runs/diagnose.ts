@@ -100,6 +100,10 @@ function askAboutExpiry({ anomaly, diagnosis, names }: Candidate, { design }: Au
   };
 }
 
+function trialsOf(candidates: readonly Candidate[], ...causes: Anomaly["cause"][]): Anomaly["trial"][] {
+  return unique(candidates.filter(({ anomaly }) => causes.includes(anomaly.cause)).map(({ anomaly }) => anomaly.trial));
+}
+
 function flawOf(candidate: Candidate, alike: readonly Candidate[], context: AuditContext): Violation {
   const { design } = context;
   const { rule, anomaly, diagnosis, severity } = candidate;
@@ -140,7 +144,8 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     race: anomaly.cause === "race" ? context.behaviour.raceOf(anomaly.trail) : undefined,
     question: diagnosis.question ?? askAboutExpiry(candidate, context),
     cast: anomaly.trial.operations,
-    flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),
+    racedTrials: trialsOf(alike, "race", "order"),
+    flawedTrials: trialsOf(alike, "alone"),
   };
 }
 

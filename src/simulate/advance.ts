@@ -15,7 +15,7 @@ function resumePhase(turn: Turn): boolean {
   const { actor } = turn;
   const { phase } = actor;
   if (phase.kind === "new") {
-    turn.record({ kind: "start" });
+    turn.recordStart();
     turn.resume();
   } else if (phase.kind === "committing") {
     instructionAt(turn, phase.pc);

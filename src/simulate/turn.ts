@@ -1,8 +1,8 @@
 import type { FaultKind } from "../model/faults.js";
 import { isUniqueWhileRunning, queueOf } from "../model/queues.js";
-import type { Value } from "../model/sql.js";
+import type { Statement, Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
-import type { Environment } from "./database/types.js";
+import type { Environment, RowChange, StatementResult } from "./database/types.js";
 import type { Event, Happening } from "./events.js";
 import { freshTime, freshToken } from "./generated.js";
 import { liveSlots } from "./program/liveness.js";
@@ -123,6 +123,31 @@ export class Turn implements Environment {
     this.events.push(event);
   }
 
+  // Nearly every move has these. An event that is made whole costs a fraction of one that `record` completes.
+  recordStart(): void {
+    this.events.push({ kind: "start", by: this.actor.attempt, step: this.instruction?.step });
+  }
+
+  recordAnswer(statement: Statement, answer: StatementResult): void {
+    const environment = this.frozen();
+    this.events.push({
+      kind: "sql",
+      statement,
+      answer,
+      environment,
+      by: this.actor.attempt,
+      step: this.instruction?.step,
+    });
+  }
+
+  recordCommit(changes: readonly RowChange[], single: boolean): void {
+    this.events.push({ kind: "commit", changes, single, by: this.actor.attempt, step: this.instruction?.step });
+  }
+
+  recordBranch(taken: boolean): void {
+    this.events.push({ kind: "branch", taken, by: this.actor.attempt, step: this.instruction?.step });
+  }
+
   show(label: string, value: Value): void {
     this.actor.shown = { ...this.actor.shown, [label]: value };
     this.record({ kind: "show", label, value });
@@ -189,6 +214,6 @@ export class Turn implements Environment {
   end(ending: Ending): void {
     this.actor.phase = { kind: "ended", ending };
     this.world.database = this.machine.database.disconnect(this.world.database, singleSession(this.actor));
-    this.record({ kind: "end", ending });
+    this.events.push({ kind: "end", ending, by: this.actor.attempt, step: this.instruction?.step });
   }
 }

@@ -13,6 +13,7 @@ import * as turnTaking from "../../src/explore/search/turn-taking.js";
 import { load } from "../../src/explore/start/data/data.js";
 import { MemoisedModel } from "../../src/simulate/database/memoised-model.js";
 import { Model } from "../../src/simulate/database/model.js";
+import { Table } from "../../src/simulate/database/table.js";
 import { designOf } from "../checks/auditing.js";
 import { longTest, sampledEach, testRuns } from "../tiers.js";
 import { params, SCHEMA, START, transaction } from "./random-transactions.js";
@@ -187,6 +188,7 @@ testRuns(
         const spies = ["load", "begin", "execute", "commit", "rollback", "query", "sharedKey", "linkKey"].map(
           (method) => vi.spyOn(MemoisedModel.prototype, method).mockImplementation(Model.prototype[method]),
         );
+        spies.push(vi.spyOn(Table.prototype, "isPlainKey").mockReturnValue(false));
         const plain = await runsOf(...given).finally(() => spies.map((spy) => spy.mockRestore()));
         expect(remembering).toEqual(plain);
       },

@@ -113,7 +113,7 @@ export class Trial implements TrialSetup {
       this.hasMixedKeys ||= mixesUpKeys(trail);
       visitor.onMove?.(trail);
     };
-    const watchful = { ...visitor, onMove };
+    const watchful = { onMove, onWorld: visitor.onWorld };
     const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
     const overlaps = policy.overlap > 1 ? this.overlaps : "all";
     const isDistinct = overlaps === "distinct" && !this.scope.operations.some(ordersTokens(machine.design));

@@ -23,8 +23,11 @@ const readsClock = memoised((step: Step): boolean =>
 
 const readsClockOutsideSql = memoised(({ operation }: Program): boolean => allSteps(operation.steps).some(readsClock));
 
+const isCall = ({ kind }: Event): boolean => kind === "call";
+
 /** A move with nothing in it that others could notice but a call. Calls under one key must agree: see `mixesUpKeys`. */
 export function isLoneCall(design: Design, events: readonly Event[]): boolean {
+  if (!events.some(isCall)) return false;
   for (const event of events) {
     const isQuiet =
       event.kind === "call"
@@ -32,7 +35,7 @@ export function isLoneCall(design: Design, events: readonly Event[]): boolean {
         : LOCAL_EVENTS.has(event.kind);
     if (!isQuiet || (event.step && readsClock(event.step))) return false;
   }
-  return events.some(({ kind }) => kind === "call");
+  return true;
 }
 
 /**

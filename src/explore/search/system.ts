@@ -8,10 +8,9 @@ import { expiries } from "../../simulate/outside-events.js";
 import type { Program } from "../../simulate/program/types.js";
 import { isDeliverable } from "../../simulate/queues.js";
 import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
+import { GoingOn } from "./going-on.js";
 import { isIdleRun } from "./idle-runs.js";
 import { type Party, partiesOf } from "./independent-groups.js";
-import { type Strides, stridesOf } from "./merged-steps.js";
-import { isLoneCall, onlyPublishesNext } from "./outside-steps.js";
 import type { Policy } from "./policy.js";
 import { traitsOf } from "./program-traits.js";
 import { areEntangled, type Batch, batchesFrom } from "./queue-coupling.js";
@@ -19,12 +18,14 @@ import { type Reaches, reachesIn } from "./reaches.js";
 import { enoughActors } from "./reduction.js";
 import { type Stride, type System, strideOf } from "./search.js";
 import { inTheirOrder, nextDeadline, overtaking } from "./timers.js";
-import { ordersTokens } from "./token-order.js";
 import { LONGEST_STRIDE, type Opening, UndisturbedRuns } from "./undisturbed-runs.js";
 import { keyMaker, kinOf } from "./world-key.js";
 
 /** A message that has failed this often waits until the system settles. */
 const MOST_DELIVERIES = 2;
+
+const isNew = ({ phase }: Actor): boolean => phase.kind === "new";
+const isWaiting = ({ phase }: Actor): boolean => phase.kind === "waiting";
 
 /** The actors that wait for each other in the database. */
 export function deadlockedIn(machine: Machine, world: World): Actor[] {
@@ -57,10 +58,8 @@ export function isStalled(machine: Machine, world: World): boolean {
   return running.length > 1 && running.some(awaitsMutex) && running.every(isBlocked);
 }
 
-export function messagesDue(machine: Machine, world: World): Message[] {
-  return world.messages.filter(
-    (message) => message.deliveries < MOST_DELIVERIES && isDeliverable(machine, world, message),
-  );
+export function messagesDue(machine: Machine, world: World, among = world.messages): Message[] {
+  return among.filter((message) => message.deliveries < MOST_DELIVERIES && isDeliverable(machine, world, message));
 }
 
 /** Copies of one message are in no order among themselves, and neither are those that were there at the start. */
@@ -93,9 +92,7 @@ class DesignSystem implements System {
   private readonly reaches: Reaches | undefined;
   private readonly runs: UndisturbedRuns | undefined;
   private readonly isEntangled: boolean;
-  private readonly strides: Strides | undefined;
-  private readonly mergesCalls: boolean;
-  private readonly mergesMessages: boolean;
+  private readonly goingOn: GoingOn;
   private readonly defersIdlePolls: boolean;
   private readonly splitsParties: boolean;
   private readonly hasTimers: boolean;
@@ -117,19 +114,13 @@ class DesignSystem implements System {
     this.reaches = this.isEntangled ? undefined : reaches;
     if (reaches && policy.runsAhead)
       this.runs = new UndisturbedRuns(reaches, (world, actor) => this.onlyStride(world, actor));
-    this.strides = this.reaches && stridesOf(machine, programs, traits, overlap);
-    const isOrderFree =
-      this.reaches !== undefined &&
-      !this.hasTimers &&
-      !programs.some(({ operation }) => ordersTokens(machine.design)(operation));
-    this.mergesCalls = isOrderFree && policy.putsOffCalls === true;
-    this.mergesMessages = isOrderFree;
+    this.goingOn = new GoingOn(machine, programs, policy, this.reaches && traits);
     this.defersIdlePolls = policy.defersIdlePolls === true && !traits.isolations.has("serializable");
     this.splitsParties = isReducible && !this.isEntangled && !drains && !inPublishOrder;
   }
 
   moves(world: World): Stride[] {
-    const forced = world.actors.some(({ phase }) => phase.kind === "waiting") ? this.forcedMoves(world) : [];
+    const forced = world.actors.some(isWaiting) ? this.forcedMoves(world) : [];
     if (forced.length > 0) return forced;
     const moves = this.freeMoves(world);
     return this.hasTimers ? [...moves, ...nextDeadline(world, this.policy)] : moves;
@@ -189,28 +180,10 @@ class DesignSystem implements System {
     return move && !other ? this.strideFrom(world, move) : undefined;
   }
 
-  /** The actor that has just moved, where nobody else needs a turn before it moves again. */
-  private undisturbed(before: World, move: Move): Actor | undefined {
-    const { overlap, expiry } = this.policy;
-    const [first] = move.events;
-    const actor = move.world.actors.find(({ attempt }) => attempt === first?.by);
-    if (!actor || !isInFlight(actor) || actor.phase.kind === "waiting") return undefined;
-    if (overlap === 1) return actor;
-    // A deadline passes only while somebody is under way.
-    const mayExpire = expiry && before.fault === undefined;
-    if (mayExpire && first?.kind === "start") return undefined;
-    const { design } = this.machine;
-    const goesOn =
-      this.strides?.goesOn(before, move, actor) ||
-      (this.mergesCalls && isLoneCall(design, move.events) && this.strides?.mayGoOn(actor) !== false) ||
-      (this.mergesMessages && !mayExpire && onlyPublishesNext(design, actor));
-    return goesOn ? actor : undefined;
-  }
-
   private strideFrom(world: World, first: Move): Stride {
     const moves = [first];
     for (let before = world, last = first; moves.length <= LONGEST_STRIDE; ) {
-      const actor = this.undisturbed(before, last);
+      const actor = this.goingOn.after(before, last);
       const next = actor && this.movesOf(last.world, [actor]);
       if (next?.length !== 1) break;
       before = last.world;
@@ -239,10 +212,10 @@ class DesignSystem implements System {
 
   private beginnings(world: World, { actors, messages }: Party): Opening[] {
     const { retries, drains, inPublishOrder = drains, requestsFirst, unreduced } = this.policy;
-    const again = retries ? actors.filter(willRetry).map((actor) => retried(actor)) : [];
-    const requests = [...again, ...actors.filter(({ phase }) => phase.kind === "new")];
+    const requests = actors.filter(isNew);
+    if (retries && actors.some(willRetry)) requests.unshift(...actors.filter(willRetry).map((actor) => retried(actor)));
     if (requestsFirst && requests[0]) return this.openingsOf(world, requests[0]);
-    const due = messagesDue(this.machine, world).filter((message) => messages.includes(message));
+    const due = messages.length > 0 ? messagesDue(this.machine, world, messages) : messages;
     const mustDrain = drains && due.some(({ seat, dueAt }) => seat === undefined && dueAt === undefined);
     const distinct = unreduced ? requests : withoutTwins(requests);
     const openings: Opening[] = [];

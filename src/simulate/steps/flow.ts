@@ -18,7 +18,7 @@ export function compileRequire(builder: Builder, step: StepOf<"require">): void 
   const condition = builder.expression(step.condition);
   const run = (turn: Turn): void => {
     const taken = isTrue(condition(turn));
-    turn.record({ kind: "branch", taken });
+    turn.recordBranch(taken);
     if (!taken) turn.finish("rejected");
   };
   builder.emit({ run });
@@ -29,7 +29,7 @@ export function compileIf(builder: Builder, step: StepOf<"if">, block: Block): v
   const [body, otherwise, end] = [builder.label(), builder.label(), builder.label()];
   const run = (turn: Turn): void => {
     const taken = isTrue(condition(turn));
-    turn.record({ kind: "branch", taken });
+    turn.recordBranch(taken);
     if (!taken) turn.goTo(otherwise.pc);
   };
   builder.emit({ jumps: [body, otherwise], run });

@@ -24,7 +24,7 @@ export function commit(turn: Turn, session: Session): void {
     return;
   }
   if (world.history && changes.length > 0) world.history = [...world.history, before];
-  turn.record({ kind: "commit", changes, single });
+  turn.recordCommit(changes, single);
 }
 
 export function readReplica(turn: Turn, statement: Select, receive: Receive): void {

@@ -47,7 +47,7 @@ export function sendStatement(
     const done = execute(turn, prepared, () => chosen);
     if (!done) return;
     const { answer, session } = done;
-    turn.record({ kind: "sql", statement, answer, environment: turn.frozen() });
+    turn.recordAnswer(statement, answer);
     if (idSlot !== undefined && answer.insertId !== undefined) turn.bind(idSlot, answer.insertId);
     receive(turn, answer);
     if (session !== singleSession(actor)) return;

@@ -1,4 +1,11 @@
-import { footprintOf, resourcesTouched, tablesIn, tablesTouched, tablesWritten } from "../analysis/access/footprint.js";
+import {
+  footprintOf,
+  resourcesTouched,
+  subjectsIn,
+  tablesIn,
+  tablesTouched,
+  tablesWritten,
+} from "../analysis/access/footprint.js";
 import { referrersOf } from "../analysis/access/references.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { rivalsOf } from "../explore/experiments/sequences/tree.js";
@@ -110,7 +117,7 @@ export function focusOf(design: Design, site: Site, edit: Edit): readonly Operat
   const remirrored = edit.entities?.filter(({ name, mirrors }) => mirrors !== named(design.entities, name)?.mirrors);
   const users = usersOf(design, [
     ...namesOf(remirrored, edit.resources, edit.queues, edit.externals),
-    ...(edit.invariants ?? []).flatMap(({ never }) => tablesIn(never, design)),
+    ...(edit.invariants ?? []).flatMap(({ never }) => subjectsIn(never, design)),
     ...addedBy(design, edit).flatMap((operation) => namesUsedBy(operation, design)),
     ...namesOf([site.resource]),
   ]);

@@ -5,7 +5,7 @@ import type { InvariantEntry } from "../model/evidence/report.js";
 import type { Expr, Row, Select } from "../model/sql.js";
 import { counted } from "../model/wording.js";
 import { createDatabase, isRefusal } from "../simulate/database/index.js";
-import { columnOwners, tablesRead } from "../sql/scope.js";
+import { columnOwners, resourcesRead, tablesRead } from "../sql/scope.js";
 import { allExpressions } from "../sql/walk.js";
 import { instant, listed, shortened } from "./words.js";
 
@@ -101,7 +101,7 @@ export function judgeInvariants({ design, records, observations }: Evidence, clo
   return design.invariants.map((invariant) => {
     const query = invariant.never;
     const tables = tablesRead(query);
-    const absent = tables.filter((table) => !named(records, table));
+    const absent = [...tables.filter((table) => !named(records, table)), ...resourcesRead(query)];
     if (absent.length) {
       const detail = `No records of ${listed(absent)} were supplied, so it can be neither held nor broken.`;
       return { invariant, tables, status: "unverified", detail, lacking: absent, offenders: [], entities: [] };

@@ -164,6 +164,8 @@ export interface Select {
   readonly lock?: RowLock;
   /** `consistent SELECT`, on an engine whose other reads may lag. */
   readonly consistent?: true;
+  /** In a rule's query, this subquery stands for a resource. Its rows are put in when the query is asked. */
+  readonly entries?: { readonly resource: string; readonly rows: readonly (readonly Value[])[] };
 }
 
 /** `INSERT IGNORE` and `ON DUPLICATE KEY UPDATE` have no target: any unique key counts. */

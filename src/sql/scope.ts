@@ -1,6 +1,7 @@
+import { unique } from "../model/collections.js";
 import type { ColumnExpr, Expr, Statement } from "../model/sql.js";
 import { type ColumnsOf, outputNames } from "./output-names.js";
-import { expressionsOf, itemsOf, labelOf, sameName, sourcesOf, subExpressions } from "./walk.js";
+import { expressionsOf, itemsOf, labelOf, sameName, sourcesOf, statementsIn, subExpressions } from "./walk.js";
 
 /** A table, WITH name or subquery that columns can come from. */
 interface Relation {
@@ -109,4 +110,10 @@ export function tablesRead(statement: Statement): string[] {
   const tables = new Set<string>();
   visit(statement, TOP, { columnsOf: () => undefined, onRead: (table) => tables.add(table) });
   return [...tables];
+}
+
+export function resourcesRead(statement: Statement): string[] {
+  return unique(
+    statementsIn(statement).flatMap((part) => (part.kind === "select" ? (part.entries?.resource ?? []) : [])),
+  );
 }

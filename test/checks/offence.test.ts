@@ -49,6 +49,15 @@ test.each([
     "SELECT id FROM orders o WHERE id = 2 AND total > (SELECT coalesce(sum(amount), 0) FROM payments WHERE order_id = o.id)",
     "orders 2 has total = 4 and sum(amount) = 3 in payments.",
   ],
+  ["SELECT id FROM orders WHERE id = 1 AND (total <> 9 OR buyer <> 6)", "orders 1 has buyer = 5 instead of 6."],
+  [
+    "SELECT a.id FROM orders a JOIN orders b ON a.buyer = b.buyer AND a.id < b.id",
+    "orders 1 and 2 have the same buyer.",
+  ],
+  [
+    "SELECT a.id FROM orders a, orders b WHERE a.buyer = b.buyer AND a.status = 'paid' AND b.status = 'new'",
+    "orders 1 and 2 have the same buyer; the first has status = 'paid', and the second has status = 'new'.",
+  ],
   ["SELECT buyer FROM orders GROUP BY buyer HAVING count(*) > 1", "orders has 2 rows with buyer = 5."],
   ["SELECT n FROM (SELECT count(*) AS n FROM orders) AS counted WHERE n > 1", "a row has n = 2."],
 ])("says why a row offends against %s", async (never, text) => {

@@ -5,7 +5,7 @@ import type { Select, Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { columnsNamedIn, joinedUpdatesOf } from "../../sql/columns.js";
 import type { ColumnsOf } from "../../sql/output-names.js";
-import { columnOwners, tablesRead } from "../../sql/scope.js";
+import { columnOwners, resourcesRead, tablesRead } from "../../sql/scope.js";
 import { fieldsSetBy, fieldsUsedBy, statementsOfTriggers, triggersFiredBy } from "../../sql/triggered.js";
 import { itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../../sql/walk.js";
 import { referrersOf } from "./references.js";
@@ -64,6 +64,7 @@ function collectPart(part: Statement, columnsOf: ColumnsOf, into: Collector): vo
     for (const table of tables) note(into.reads, table, columnsOf(table));
   }
   if (part.kind !== "select") collectWrite(part, into);
+  else if (part.entries) into.gets.add(part.entries.resource);
   else if (part.lock) for (const table of tables) into.rowLocks.add(table);
 }
 
@@ -169,4 +170,9 @@ export function resourcesTouched(footprint: Footprint): string[] {
 
 export function tablesIn(query: Select, design: Design): string[] {
   return [...footprintOfStatement(query, design).reads.keys()];
+}
+
+/** The tables and the resources that a rule's query reads. */
+export function subjectsIn(query: Select, design: Design): string[] {
+  return [...tablesIn(query, design), ...resourcesRead(query)];
 }

@@ -1,4 +1,4 @@
-import { tablesIn } from "../../analysis/access/footprint.js";
+import { footprintOf, resourcesWritten, subjectsIn, tablesWritten } from "../../analysis/access/footprint.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -19,7 +19,7 @@ import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { invariantCheck, invariantGuard } from "../../fixes/races/invariant-guard.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
-import { named, type Operation } from "../../model/design.js";
+import { type Design, type Invariant, named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/interruptions.js";
 import { offenceText } from "../runs/offending-row.js";
@@ -55,6 +55,17 @@ function circumstanceOf(anomaly: Anomaly, operation: Operation, rival: Operation
   return anomaly.cause === "alone" ? "Even with no race and no failure" : "When a message or a replica is late";
 }
 
+/** No cron runs while the system settles, so one that writes this data may yet mend it. */
+function durationOf({ when }: Invariant, subjects: readonly string[], design: Design): string {
+  if (when === "always") return "";
+  const mayMend = design.operations.some((operation) => {
+    const footprint = footprintOf(operation, design);
+    const written = [...tablesWritten(footprint), ...resourcesWritten(footprint)];
+    return operation.trigger.kind === "cron" && written.some((name) => subjects.includes(name));
+  });
+  return mayMend ? ", at least until a scheduled job runs" : " for good";
+}
+
 export const invariantViolation: Rule = {
   id: "invariant-violation",
   check: "race-condition",
@@ -84,8 +95,8 @@ export const invariantViolation: Rule = {
     if (anomaly.kind !== "invariant") return undefined;
     const { trail, trial, cause, rows } = anomaly;
     const invariant = named(design.invariants, anomaly.invariant.name);
-    const tables = tablesIn(anomaly.invariant.never, design);
-    const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
+    const subjects = subjectsIn(anomaly.invariant.never, design);
+    const write = historyOf(trail).writes.findLast(({ subject }) => subjects.includes(subject));
     const about = aboutRace(anomaly);
     const fault = faultIn(anomaly);
     const operation =
@@ -103,7 +114,7 @@ export const invariantViolation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${invariant.when === "settled" ? " for good" : ""}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${durationOf(invariant, subjects, design)}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

@@ -1,4 +1,4 @@
-import { tablesIn } from "../../analysis/access/footprint.js";
+import { subjectsIn } from "../../analysis/access/footprint.js";
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
 import { seatName } from "../../explore/observed/request-names.js";
 import { eventsOf } from "../../explore/observed/trail.js";
@@ -61,8 +61,8 @@ function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Breach
   const { scenario, row, trial, trail, cause } = anomaly;
   const { never } = scenario;
   if (!never) return undefined;
-  const tables = tablesIn(never, design);
-  const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
+  const subjects = subjectsIn(never, design);
+  const write = historyOf(trail).writes.findLast(({ subject }) => subjects.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
   const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, anomaly.end, never, row)}.`;
   return operation && { operation, step: write?.step, outcome, assertion: "the scenario's query returns no row" };

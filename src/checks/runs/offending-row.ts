@@ -1,17 +1,19 @@
 /** Why a row breaks a rule. A query often returns a bare key, so the values that its conditions test are asked for too. */
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
-import { named } from "../../model/design.js";
+import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import type { Expr, Row, Select, Value } from "../../model/sql.js";
+import type { ColumnExpr, Expr, FromItem, Row, Select, Value } from "../../model/sql.js";
 import { ask } from "../../simulate/ask.js";
+import { compareValues } from "../../simulate/expression/index.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { World } from "../../simulate/world.js";
+import { column } from "../../sql/build.js";
 import { printExpr } from "../../sql/print/index.js";
 import { isAggregate } from "../../sql/refusals/refusal.js";
-import { tablesRead } from "../../sql/scope.js";
-import { childrenOf, labelOf } from "../../sql/walk.js";
-import { pairsText, valueText } from "./value-text.js";
+import { resourcesRead, tablesRead } from "../../sql/scope.js";
+import { childrenOf, conjuncts, labelOf } from "../../sql/walk.js";
+import { entryText, pairsText, valueText } from "./value-text.js";
 
 const MOST_FACTS = 4;
 
@@ -19,6 +21,29 @@ const MOST_FACTS = 4;
 interface Tested {
   readonly expr: Expr;
   readonly wanted?: Value;
+}
+
+/** A table or a resource of the query, with the columns that name one of its rows. */
+interface Subject {
+  readonly name: string;
+  readonly label: string | undefined;
+  readonly key: readonly ColumnExpr[];
+  readonly isResource: boolean;
+}
+
+function nameOf({ from }: FromItem): string | undefined {
+  return typeof from === "string" ? from : from.entries?.resource;
+}
+
+function subjectOf(source: FromItem | undefined, { entities }: Design): Subject | undefined {
+  const name = source && nameOf(source);
+  if (!source || name === undefined) return undefined;
+  const [label, { from }] = [labelOf(source), source];
+  const entity = named(entities, name);
+  if (typeof from === "string")
+    return entity && { name, label, key: primaryKeyOf(entity).map((each) => column(each, label)), isResource: false };
+  const key = from.items.slice(0, -1).flatMap((item) => (item.kind === "value" ? column(item.alias ?? "", label) : []));
+  return { name, label, key, isResource: true };
 }
 
 function testedIn(expr: Expr | undefined): Tested[] {
@@ -32,51 +57,109 @@ function testedIn(expr: Expr | undefined): Tested[] {
   return isWanted ? [{ expr: left, wanted: right.value }] : [left, right].flatMap(testedIn);
 }
 
+/** The columns in which a query that joins a table to itself wants two rows to agree. */
+function sharedColumns({ from, where }: Select): string[] {
+  const conditions = [...from.map(({ on }) => on), where].flatMap((each) => conjuncts(each));
+  return conditions.flatMap((expr) => {
+    const sides = expr.kind === "binary" && expr.op === "=" ? [expr.left, expr.right] : [];
+    const [left, right] = sides.map((side) => (side.kind === "column" ? side.name : undefined));
+    return left !== undefined && left === right ? left : [];
+  });
+}
+
+function isGrouped({ groupBy, having }: Select): boolean {
+  return groupBy.length > 0 || having !== undefined;
+}
+
 function rowsText(count: Value): string {
   return `${valueText(count)} row${count === 1 ? "" : "s"}`;
 }
 
-function factText({ expr, wanted }: Tested, value: Value, { from }: Select): string {
+function factText({ expr, wanted }: Tested, value: Value, joins: readonly FromItem[]): string {
   const instead = wanted === undefined ? "" : ` instead of ${valueText(wanted)}`;
+  const inner = "query" in expr ? [...tablesRead(expr.query), ...resourcesRead(expr.query)][0] : undefined;
   if (expr.kind === "exists" || expr.kind === "inQuery") {
     const isThere = Boolean(value) !== (expr.kind === "inQuery" && expr.negated);
-    return `${isThere ? "a" : "no"} matching row in ${tablesRead(expr.query)[0]}`;
+    return `${isThere ? "a" : "no"} matching row in ${inner}`;
   }
   if (expr.kind === "subquery") {
-    const [[item], [table]] = [expr.query.items, tablesRead(expr.query)];
-    const inner = item?.kind === "value" ? (testedIn(item.expr)[0]?.expr ?? item.expr) : expr;
-    return `${factText({ expr: inner, wanted }, value, { ...expr.query, from: [] })} in ${table}`;
+    const [item] = expr.query.items;
+    const selected = item?.kind === "value" ? (testedIn(item.expr)[0]?.expr ?? item.expr) : expr;
+    return `${factText({ expr: selected, wanted }, value, [])} in ${inner}`;
   }
   if (expr.kind === "call" && expr.name === "count") return rowsText(value) + instead;
   if (expr.kind !== "column") return `${printExpr(expr)} = ${valueText(value)}${instead}`;
-  const joined = from.slice(1).find((source) => labelOf(source) === expr.table);
-  const table = typeof joined?.from === "string" ? joined.from : undefined;
+  const joined = joins.find((source) => labelOf(source) === expr.table);
+  const table = joined && nameOf(joined);
   if (table && joined?.join === "left" && value === null) return `no matching row in ${table}`;
   return `${table ? `${table}.` : ""}${expr.name} = ${valueText(value)}${instead}`;
 }
 
+/** A row that the query returns, with all that was asked about it. */
+interface Offence {
+  readonly subject: Subject;
+  readonly valueAt: (expr: Expr) => Value;
+  /** What makes it offend. */
+  readonly reasons: readonly Tested[];
+}
+
+function factsText({ valueAt }: Offence, reasons: readonly Tested[], joins: readonly FromItem[]): string {
+  return listed(unique(reasons.map((each) => factText(each, valueAt(each.expr), joins))).slice(0, MOST_FACTS));
+}
+
+function keyText({ valueAt }: Offence, { key }: Subject): string {
+  return key.map((expr) => valueText(valueAt(expr))).join("/");
+}
+
+/** "subscriptions 1 and 2 have the same user_id, and status = 'active'". */
+function twinsText(offence: Offence, twin: Subject, never: Select): string {
+  const { subject, reasons } = offence;
+  const others = never.from.slice(1).filter((source) => labelOf(source) !== twin.label);
+  const isTwins = ({ expr }: Tested): boolean => expr.kind === "column" && expr.table === twin.label;
+  const ofTwin = reasons.filter(isTwins);
+  const ofFirst = reasons.filter((each) => !isTwins(each));
+  const [own, theirs] = [factsText(offence, ofFirst, others), factsText(offence, ofTwin, others)];
+  const shared = unique(sharedColumns(never));
+  const tie = shared.length > 0 ? `have the same ${listed(shared)}` : "both exist";
+  const pair = `${subject.name} ${keyText(offence, subject)} and ${keyText(offence, twin)} ${tie}`;
+  if (own === theirs) return own ? `${pair}, and ${own}` : pair;
+  return `${pair}; ${[own && `the first has ${own}`, theirs && `the second has ${theirs}`].filter(Boolean).join(", and ")}`;
+}
+
+function rowText(offence: Offence, never: Select, row: Row): string {
+  const { subject, reasons, valueAt } = offence;
+  const facts = factsText(offence, reasons, never.from.slice(1));
+  if (isGrouped(never)) {
+    const names = never.groupBy.flatMap((expr) => (expr.kind === "column" && expr.name in row ? expr.name : []));
+    return `${subject.name} has ${facts || "rows"}${names.length > 0 ? ` with ${pairsText(row, names)}` : ""}`;
+  }
+  if (!subject.isResource && subject.key.length === 0) return `a row of ${subject.name} has ${facts || pairsText(row)}`;
+  const name = subject.isResource
+    ? entryText(subject.name, subject.key.map(valueAt))
+    : `${subject.name} ${keyText(offence, subject)}`;
+  return facts ? `${name} has ${facts}` : `${name} exists`;
+}
+
 /** "orders 7 has status = 'paid' and no matching row in payments". `row` is the first that the query returns. */
 export function offenceText(machine: Machine, world: World, never: Select, row: Row): string {
-  const [source] = never.from;
-  const entity = typeof source?.from === "string" ? named(machine.design.entities, source.from) : undefined;
-  const isGrouped = never.groupBy.length > 0 || never.having !== undefined;
-  const table = source && labelOf(source);
-  const key = entity && !isGrouped ? primaryKeyOf(entity).map((name): Expr => ({ kind: "column", table, name })) : [];
-  const tested = testedIn(isGrouped ? never.having : never.where);
-  const extra = [...key, ...tested.map(({ expr }) => expr)];
-  const items = [...never.items, ...extra.map((expr, at) => ({ kind: "value" as const, expr, alias: `$${at}` }))];
-  const [full] = entity ? ask(machine, world, { ...never, items }) : [];
-  if (!entity || !full) return `a row has ${pairsText(row)}`;
-  const valueAt = (at: number): Value => full[`$${at}`] ?? null;
-  const isKey = ({ expr }: Tested): boolean =>
-    expr.kind === "column" && (expr.table ?? table) === table && primaryKeyOf(entity).includes(expr.name);
-  const facts = tested.flatMap((each, at) => (isKey(each) ? [] : factText(each, valueAt(key.length + at), never)));
-  const said = listed(unique(facts).slice(0, MOST_FACTS));
-  if (isGrouped) {
-    const names = never.groupBy.flatMap((expr) => (expr.kind === "column" && expr.name in row ? expr.name : []));
-    return `${entity.name} has ${said || "rows"}${names.length > 0 ? ` with ${pairsText(row, names)}` : ""}`;
-  }
-  const name = key.length > 0 ? `${entity.name} ${key.map((_, at) => valueText(valueAt(at))).join("/")}` : undefined;
-  if (name) return said ? `${name} has ${said}` : `${name} exists`;
-  return `a row of ${entity.name} has ${said || pairsText(row)}`;
+  const [source, ...joins] = never.from;
+  const subject = subjectOf(source, machine.design);
+  const second = joins.find((each) => each.join === "inner" && nameOf(each) === subject?.name);
+  const twin = subject?.key.length && !isGrouped(never) ? subjectOf(second, machine.design) : undefined;
+  const tested = testedIn(isGrouped(never) ? never.having : never.where);
+  const keys = isGrouped(never) ? [] : [subject, twin].flatMap((each) => each?.key ?? []);
+  const asked = [...keys, ...tested.map(({ expr }) => expr)];
+  const items = [...never.items, ...asked.map((expr, at) => ({ kind: "value" as const, expr, alias: `$${at}` }))];
+  const [full] = subject ? ask(machine, world, { ...never, items }) : [];
+  if (!subject || !full) return `a row has ${pairsText(row)}`;
+  const valueAt = (expr: Expr): Value => full[`$${asked.indexOf(expr)}`] ?? null;
+  const isKey = (expr: Expr): boolean =>
+    expr.kind === "column" &&
+    keys.some(({ name, table }) => name === expr.name && table === (expr.table ?? subject.label));
+  // Of several ways to break the rule, one that this row does not take says nothing.
+  const reasons = tested.filter(
+    ({ expr, wanted }) => !isKey(expr) && (wanted === undefined || compareValues(valueAt(expr), wanted) !== 0),
+  );
+  const offence = { subject, valueAt, reasons };
+  return twin ? twinsText(offence, twin, never) : rowText(offence, never, row);
 }

@@ -1,12 +1,14 @@
-import type { Invariant, Resource } from "../../model/design.js";
+import type { Invariant, Operation, Resource } from "../../model/design.js";
 import type { Mirror } from "../../model/entity.js";
 import type { Select } from "../../model/sql.js";
 import { compact } from "../../sql/build.js";
+import { resourcesRead } from "../../sql/scope.js";
 import { mapStatement } from "../../sql/walk.js";
 import type { Part } from "../draft.js";
 import { didYouMean } from "../suggest.js";
 import type { Context } from "./context.js";
 import type { NameSite } from "./remarks.js";
+import { withResourcesAsTables } from "./resource-tables.js";
 import type { CatalogTable } from "./schema/catalog.js";
 import { resolveStatement } from "./steps/statements.js";
 
@@ -15,9 +17,16 @@ function resolveQuery(query: Select, site: NameSite, { catalog }: Context, varia
   return mapStatement(resolved, (expr) => (expr.kind === "variable" ? { ...expr, name: variable(expr.name) } : expr));
 }
 
-export function resolveInvariant(invariant: Invariant, context: Context): Invariant {
+export function resolveInvariant(invariant: Invariant, operations: readonly Operation[], context: Context): Invariant {
   const site = context.remarks.siteAt(invariant.span);
-  const never = resolveQuery(invariant.never, site, context, (name) => {
+  const query = withResourcesAsTables(invariant.never, operations, context);
+  const [resource] = resourcesRead(query);
+  if (resource !== undefined && invariant.when === "always")
+    site.fail(
+      `this invariant reads the resource \`${resource}\`, which no commit covers`,
+      "Add `when: settled`, so that it is asked once all work has drained.",
+    );
+  const never = resolveQuery(query, site, context, (name) => {
     site.fail(
       `an invariant has no variables, and this one uses \`:${name}\``,
       "Ask about all rows, with no parameter.",

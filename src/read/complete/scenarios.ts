@@ -1,8 +1,18 @@
-import { type Design, type Entry, named, type Operation, type Request, type Scenario } from "../../model/design.js";
+import {
+  type Design,
+  type Entry,
+  type Invariant,
+  named,
+  type Operation,
+  type Request,
+  type Scenario,
+} from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { familiesIn } from "../../model/redis/families.js";
 import { type KeyFamily, resourcesOfFamily } from "../../model/redis/keys.js";
-import type { Row, Value } from "../../model/sql.js";
+import type { Span } from "../../model/source.js";
+import type { Row, Select, Value } from "../../model/sql.js";
+import { tablesRead } from "../../sql/scope.js";
 import type { GivenDraft, ScenarioDraft } from "../draft.js";
 import { titleKey } from "../merge/declarations.js";
 import { NameIndex, spellingKey } from "../names.js";
@@ -73,7 +83,7 @@ export class Scenarios {
   }
 
   complete({ given, requests, never, ...rest }: ScenarioDraft): Scenario {
-    const { catalog, resources, remarks } = this.context;
+    const { catalog, resources } = this.context;
     const [tables, values] = [new Map<string, Row[]>(), new Map<string, Entry[]>()];
     const families = NameIndex.of(familiesIn(this.design.resources), spellingKey);
     for (const each of given.flatMap((one) => withWholeKeys(one, familiesIn(this.design.resources)))) {
@@ -82,21 +92,34 @@ export class Scenarios {
       if (family) this.addKeys({ ...each, name: resource?.name ?? family.name }, family, values);
       else if (table && (!resource || Array.isArray(each.data))) tables.set(table.name, this.rows(each, table));
       else if (resource) values.set(resource.name, this.entries(each));
-      else {
-        const mend = didYouMean(each.name, [...catalog.tables.map((one) => one.name), ...resources.names()]);
-        remarks
-          .siteAt(each.span)
-          .fail(`\`${each.name}\` is neither a table nor a resource`, mend ?? "Declare it, or remove it.");
-      }
+      else this.refuseName(each.name, each.span);
     }
     const start = { tables: Object.fromEntries(tables), resources: Object.fromEntries(values) };
-    const ending = never && resolveInvariant({ ...rest, never, when: "settled", severity: "high" }, this.context).never;
+    const ending = never && this.query(never, rest);
     return {
       ...rest,
       ...(ending && { never: ending }),
       given: start,
       requests: requests.flatMap((request) => this.request(request)),
     };
+  }
+
+  private refuseName(name: string, span: Span): void {
+    const { entities, resources } = this.design;
+    const mend = didYouMean(
+      name,
+      [...entities, ...resources].map((each) => each.name),
+    );
+    this.context.remarks
+      .siteAt(span)
+      .fail(`\`${name}\` is neither a table nor a resource`, mend ?? "Declare it, or remove it.");
+  }
+
+  private query(never: Select, { name, span }: Pick<Scenario, "name" | "span">): Select {
+    const rule: Invariant = { name, span, never, when: "settled", severity: "high" };
+    const query = resolveInvariant(rule, this.design.operations, this.context).never;
+    for (const table of tablesRead(query)) if (!named(this.design.entities, table)) this.refuseName(table, span);
+    return query;
   }
 
   private rows(given: GivenDraft, table: CatalogTable): Row[] {

@@ -84,8 +84,9 @@ function tableIn(style: PrintStyle, table: string, schema: string | undefined): 
 }
 
 function relation({ from, schema, alias }: Omit<FromItem, "join">, style: PrintStyle, isWritten = false): string {
-  const text = typeof from === "string" ? tableIn(style, from, schema) : `(${style.query(from)})`;
-  if (alias === undefined) return text;
+  const name = typeof from === "string" ? from : from.entries?.resource;
+  const text = name === undefined ? `(${style.query(from as Select)})` : tableIn(style, name, schema);
+  if (alias === undefined || (typeof from !== "string" && alias === name)) return text;
   const needsAs = NEVER_AN_ALIAS.has(alias.toLowerCase()) || (isWritten && style.dialect === "sqlite");
   return `${text} ${needsAs ? "AS " : ""}${nameIn(style, alias)}`;
 }

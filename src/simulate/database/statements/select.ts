@@ -82,6 +82,8 @@ export function compileSelect(written: Select, outer: QueryScope): CompiledQuery
   const join = compileJoin(sortsItsOutput(select) ? { ...select, orderBy: [] } : select, scope);
   const outputs = compileOutputs(select.items, scope.bindings, scope);
   for (const { name, evaluate } of outputs) scope.aliases.set(name, evaluate);
+  const [columns, { entries }] = [outputs.map(({ name }) => name), select];
+  if (entries) return { columns, rows: () => entries.rows.map((row) => [...row]) };
   const sortKeys = select.orderBy.map((ordering) =>
     compileSortKey(ordering, outputNamed(ordering.expr, outputs) ?? scope.compared(ordering.expr), scope),
   );
@@ -89,7 +91,7 @@ export function compileSelect(written: Select, outer: QueryScope): CompiledQuery
   const offsetOf = compileCount(select.offset, 0, scope);
   const delivery = { join, sortKeys, gathers: false, reshape: compileReshape(select, join, outputs, scope) };
   return {
-    columns: outputs.map(({ name }) => name),
+    columns,
     rows: (frame, wanted = Number.POSITIVE_INFINITY) => {
       const around = frame.tuple;
       const rows: Value[][] = [];

@@ -76,8 +76,9 @@ export class ReachedSteps {
         const isEmptyLoop = (gate: Gate): boolean =>
           /^for/.test(gate.step.kind) && allSteps([gate.step]).includes(step) && !this.passed.true.has(gate.step);
         const at = gates.findIndex((gate) => stops(gate) || isEmptyLoop(gate));
-        const guard = gates[at]?.step ?? step;
-        return { operation, step, guard, isDead: guard.kind === "end" || isContradiction(gates.slice(0, at + 1)) };
+        const { step: guard = step, holds } = gates[at] ?? {};
+        const isDead = guard.kind === "end" || isContradiction(gates.slice(0, at + 1));
+        return { operation, step, guard, holds, isDead };
       });
   }
 }

@@ -23,12 +23,12 @@ export interface Checked {
 function notesOn(design: Design, file: string): Note[] {
   const { unstated } = design;
   const barest = unstated?.supposing(new Map(unstated.silences.map(({ name }) => [name, false])));
-  const ofRuns = [design, ...(barest ? [barest] : [])].flatMap((each) => [
-    ...unreadIn(each).map(({ span, reason }) => ({ span, text: `This is not simulated: ${reason}` })),
-    ...unreachedIn(each),
-  ]);
+  const versions = [design, ...(barest ? [barest] : [])];
+  const unread = versions
+    .flatMap(unreadIn)
+    .map(({ span, reason }) => ({ span, text: `This is not simulated: ${reason}` }));
   return uniqueBy(
-    [...design.warnings, ...ofRuns].filter(({ span }) => span.file === file),
+    [...design.warnings, ...unread, ...unreachedIn(versions)].filter(({ span }) => span.file === file),
     ({ span }) => `${span.start}`,
   ).sort((a, b) => a.span.start - b.span.start);
 }

@@ -8,7 +8,7 @@ import { unstartable } from "../explore/start/data/scenario-data.js";
 import { findWitnesses } from "../explore/start/find-witnesses.js";
 import type { Design, Note } from "../model/design.js";
 import type { Problem } from "../model/source.js";
-import type { Step } from "../model/steps.js";
+import { allSteps, type Step } from "../model/steps.js";
 import { printStepLine } from "../write/steps.js";
 
 /** A reader waits for the check, so it searches less than an audit. Past the time limit nothing is listed. */
@@ -22,19 +22,46 @@ function unreachedSteps(lab: Lab): readonly UnreachedStep[] {
   return budget.isLate ? [] : unreached;
 }
 
-export function unreachedIn(design: Design): Note[] {
-  const lab = new Lab(design, new Budget(LIMITS));
-  const quoted = (step: Step): string => `\`${printStepLine(step, design.database)}\``;
-  return unreachedSteps(lab).map(({ operation, step, guard, isDead }): Note => {
-    const unfilled = guard === step ? unfilledBefore(design, operation, step) : undefined;
-    if (unfilled) {
-      const text = `This insert always fails: ${unfilled.table}.${unfilled.column} has no default, and it gives no value.`;
-      return { span: unfilled.insert.span, text };
-    }
-    const cause = guard === step ? "It matches no row, or is refused." : `None gets past ${quoted(guard)}.`;
-    const doubt = isDead ? "" : " A scenario can show the way, if there is one.";
-    return { span: step.span, text: `No run of ${operation.name} reaches ${quoted(step)}. ${cause}${doubt}` };
-  });
+/** A consumer to which nothing is sent says nothing new: the note on the `publish` names the cause. */
+function isNeverSent({ operations }: Design, { operation }: UnreachedStep, all: readonly UnreachedStep[]): boolean {
+  const { trigger } = operation;
+  const sends = operations
+    .flatMap(({ steps }) => allSteps(steps))
+    .filter((step) => step.kind === "publish" && trigger.kind === "queue" && step.queue === trigger.queue);
+  return sends.length > 0 && sends.every((send) => all.some(({ step }) => step === send));
+}
+
+function noteOn(design: Design, { operation, step, guard, holds, isDead }: UnreachedStep): Note {
+  const quoted = (each: Step): string => `\`${printStepLine(each, design.database)}\``;
+  const unfilled = guard === step ? unfilledBefore(design, operation, step) : undefined;
+  if (unfilled) {
+    const text = `This insert always fails: ${unfilled.table}.${unfilled.column} has no default, and it gives no value.`;
+    return { span: unfilled.insert.span, text };
+  }
+  const own = step.kind === "sql" ? "It matches no row, or is refused." : "No run gets that far.";
+  const stop = guard.kind === "if" ? `None finds ${quoted(guard)} ${holds}.` : `None gets past ${quoted(guard)}.`;
+  const doubt = isDead ? "" : " A scenario can show the way, if there is one.";
+  return {
+    span: step.span,
+    text: `No run of ${operation.name} reaches ${quoted(step)}. ${guard === step ? own : stop}${doubt}`,
+  };
+}
+
+/** The steps that none of these versions of a design reaches. Some answers to what is left open leave a step idle by design. */
+export function unreachedIn(versions: readonly Design[]): Note[] {
+  const idle = versions.map((design) => ({ design, all: unreachedSteps(new Lab(design, new Budget(LIMITS))) }));
+  const isAt = (a: Step, b: Step): boolean => a.span.start === b.span.start;
+  const isReachedSomewhere = (step: Step): boolean =>
+    idle.some(
+      ({ design, all }) =>
+        !all.some((other) => isAt(other.step, step)) &&
+        design.operations.some(({ steps }) => allSteps(steps).some((other) => isAt(other, step))),
+    );
+  return idle.flatMap(({ design, all }) =>
+    all
+      .filter((each) => !isReachedSomewhere(each.step) && !isNeverSent(design, each, all))
+      .map((each) => noteOn(design, each)),
+  );
 }
 
 export function unstartableIn(design: Design): Problem[] {

@@ -11,8 +11,8 @@ const creating = (id) => ({
 test("an insert that always fails is named as the reason why later steps never run", async () => {
   const design = creating("uuid primary key");
   expect((await reportOn(design)).checks.flatMap(({ gaps }) => gaps).join()).toContain("no value for projects.id");
-  expect(unreachedIn(await designOf(design)).map(({ text }) => text)).toEqual([
+  expect(unreachedIn([await designOf(design)]).map(({ text }) => text)).toEqual([
     "This insert always fails: projects.id has no default, and it gives no value.",
   ]);
-  expect(unreachedIn(await designOf(creating("uuid primary key default uuid()")))).toEqual([]);
+  expect(unreachedIn([await designOf(creating("uuid primary key default uuid()"))])).toEqual([]);
 });

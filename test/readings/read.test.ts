@@ -149,6 +149,23 @@ describe("read", () => {
     expect(stdout).toMatch(/^design.reading.yaml:10: note: No run of Renting .*`require free > 0 AND free < 0`/);
   });
 
+  test("--check notes no step that some answer to what is unstated reaches", async () => {
+    const open = "unstated:\n  checked: {ask: Is it checked?, lines: 1}\n";
+    const guarded = (test) =>
+      open +
+      READING.replace(/( +)require free > 0.*/, `$1let seen = 0\n$1if checked:\n$1  let seen = 1\n$1require ${test}`);
+    const notes = async (test) =>
+      (
+        await cli(folderWith({ "design.md": DOCUMENT, "design.reading.yaml": guarded(test) }), [
+          "read",
+          "design.md",
+          "--check",
+        ])
+      ).stdout;
+    expect(await notes("seen = 1")).not.toContain("No run");
+    expect(await notes("seen = 2")).toContain("None gets past `require seen = 2`");
+  });
+
   test("--check fails on a stale part until it is pinned again", async () => {
     const cwd = folderWith({ "design.md": DOCUMENT.replace("409", "410"), "design.reading.yaml": pin() });
     const statuses = [];

@@ -11,10 +11,9 @@ import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { checkRows } from "../../fixes/races/check-rows.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { named } from "../../model/design.js";
-import { capitalised } from "../../model/wording.js";
 import type { Guide, Rule } from "../rule.js";
 import { unsoundnessOf } from "../runs/events.js";
-import { both, consequence, rowText } from "../runs/phrases.js";
+import { both, bothAsSubject, consequence, rowText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale-reads.js";
 import { valueText } from "../runs/value-text.js";
 
@@ -97,7 +96,7 @@ export const conflictingTransition: Rule = {
       differences,
       site: { ...site, lifecycle, state: typeof from === "string" ? from : undefined },
       watched: about.watched?.map((watched) => ({ ...watched, note: first === second ? undefined : "overwritten" })),
-      message: `${capitalised(both(about.operation, rival))} both see ${rowText(design, subject, before)} as ${valueText(from)}: ${moves}.${result}`,
+      message: `${bothAsSubject(about.operation, rival)} both see ${rowText(design, subject, before)} as ${valueText(from)}: ${moves}.${result}`,
       test: `Run ${both(about.operation, rival)} so that both read the ${field} before either writes, and assert that exactly one succeeds.`,
     };
   },

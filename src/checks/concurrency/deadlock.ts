@@ -9,10 +9,9 @@ import { parentFirst } from "../../fixes/locking/parent-first.js";
 import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
 import { unique } from "../../model/collections.js";
 import { named } from "../../model/design.js";
-import { capitalised } from "../../model/wording.js";
 import { isInFlight } from "../../simulate/world.js";
 import type { Guide, Rule } from "../rule.js";
-import { both } from "../runs/phrases.js";
+import { both, bothAsSubject } from "../runs/phrases.js";
 import { lateWriteLock } from "./late-write-lock.js";
 
 const guide: Guide = {
@@ -67,7 +66,7 @@ export const deadlock: Rule = {
     const who =
       ring.length > 2
         ? `${listed(ring)} each hold a lock that the next needs`
-        : `${capitalised(both(operation, rival))} each hold a lock that the other needs`;
+        : `${bothAsSubject(operation, rival)} each hold a lock that the other needs`;
     const result = hangs ? wait : "The database fails one of them.";
     return {
       operation,

@@ -18,10 +18,9 @@ import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { type Design, named } from "../../model/design.js";
-import { capitalised } from "../../model/wording.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { both, consequence } from "../runs/phrases.js";
+import { both, bothAsSubject, consequence } from "../runs/phrases.js";
 import { aboutStaleRead, causeOfRace, type StaleRead, staleReadsIn } from "../runs/stale-reads.js";
 import { keylessUpsert } from "./keyless-upsert.js";
 
@@ -93,7 +92,7 @@ function bothInsert(anomaly: AnomalyOf<"unsound">, design: Design): Diagnosis | 
       entity?.sketched || entity?.inferred
         ? [`${subject} is taken to have no unique key that the design does not show`]
         : [],
-    message: `${capitalised(both(about.operation, rival))} both find no such row in ${subject}, and both insert one. No unique key stops the second.`,
+    message: `${bothAsSubject(about.operation, rival)} both find no such row in ${subject}, and both insert one. No unique key stops the second.`,
     test: `Run ${both(about.operation, rival)} so that both look before either inserts, and assert that ${subject} gains one row.`,
   };
 }

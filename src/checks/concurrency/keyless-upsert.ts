@@ -1,9 +1,8 @@
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
 import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { named } from "../../model/design.js";
-import { capitalised } from "../../model/wording.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { both } from "../runs/phrases.js";
+import { both, bothAsSubject } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale-reads.js";
 import { watchRows } from "../runs/watched-values.js";
 
@@ -45,7 +44,7 @@ export function keylessUpsert({ trail, trial, differences }: AnomalyOf<"unsound"
       entity?.sketched || entity?.inferred
         ? [`${subject} is taken to have no unique index that the design does not show`]
         : [],
-    message: `${capitalised(both(operation, rival))} both match no document in ${subject}, and both insert one. An upsert is safe only with a unique index on ${columns}.`,
+    message: `${bothAsSubject(operation, rival)} both match no document in ${subject}, and both insert one. An upsert is safe only with a unique index on ${columns}.`,
     test: `Send ${both(operation, rival)} at once for new values of ${columns}, many times, and assert that each has one document.`,
     site: { operation, rival, step, entity },
   };

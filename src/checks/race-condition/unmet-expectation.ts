@@ -14,6 +14,7 @@ import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
 import { offenceText } from "../runs/offending-row.js";
+import { lineOf, other } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
 
 const guide: Guide = {
@@ -87,6 +88,10 @@ function wrongEnding(
   };
 }
 
+function gapText({ operation, rival, harmed, site }: NonNullable<ReturnType<typeof aboutRace>>): string {
+  return ` The cause: ${operation.name} acts on what it saw on ${lineOf(site.check)}, after ${other(operation, rival)} has changed ${harmed?.subject}.`;
+}
+
 export const unmetExpectation: Rule = {
   id: "unmet-expectation",
   check: "race-condition",
@@ -120,7 +125,7 @@ export const unmetExpectation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${promiser} "${scenario.name}", but ${when}${outcome}`,
+      message: `${promiser} "${scenario.name}", but ${when}${outcome}${about ? gapText(about) : ""}`,
       test: `Run this timeline, and assert that ${assertion}.`,
       site: { operation, step, ...about?.site },
     };

@@ -43,14 +43,17 @@ export function unexamined(coverage: Coverage): Operation[] {
   return unique([...unexaminedSteps(coverage).map(({ operation }) => operation), ...coverage.beyondReach.operations]);
 }
 
-function stopText({ lab: { design } }: Observations, { operation, step, guard }: UnreachedStep): string {
+function stopText({ lab: { design } }: Observations, { operation, step, guard, holds }: UnreachedStep): string {
   if (guard.kind === "while")
     return `no run of ${operation.name} got through \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} within ${MOST_WHILE_LAPS} laps`;
   const unfilled = guard === step ? unfilledBefore(design, operation, step) : undefined;
   if (unfilled)
     return `no run of ${operation.name} got past the insert on ${lineOf(unfilled.insert)}, which gives no value for ${unfilled.table}.${unfilled.column}, a column with no default`;
   if (guard === step) return `no run of ${operation.name} made ${lineOf(step)} take effect`;
-  return `no run of ${operation.name} got past \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} to ${lineOf(step)}`;
+  const test = `\`${printStepLine(guard, design.database)}\` on ${lineOf(guard)}`;
+  if (guard.kind === "if")
+    return `no run of ${operation.name} found ${test} ${holds}, which it takes to get to ${lineOf(step)}`;
+  return `no run of ${operation.name} got past ${test} to ${lineOf(step)}`;
 }
 
 /** Why a check that rests on these kinds of experiment cannot pass. */

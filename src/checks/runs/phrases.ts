@@ -6,6 +6,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
+import { capitalised } from "../../model/wording.js";
 import type { EventOf } from "../../simulate/events.js";
 import { isGenerated, isTime, PAST } from "../../simulate/generated.js";
 import { tablesRead } from "../../sql/scope.js";
@@ -47,11 +48,24 @@ function changeText({ fact, ...change }: Difference & { kind: "changed" }): stri
   const row = change.isOneOfSeveral && key.length > 0 ? ` of ${which}` : "";
   const place = kind === "row" ? `${subject}.${change.column}${row}` : factText(fact);
   if (change.expected === GENERATED) return `${place} never gets its new value`;
+  if (change.actual === GENERATED) return `${place} gets a new value instead of ${valueText(change.expected)}`;
   return `${place} ends as ${contrasted(change.actual, change.expected)} instead of ${contrasted(change.expected, change.actual)}`;
 }
 
 function differenceText(difference: Difference, all: readonly Difference[]): string {
-  if (difference.kind === "changed") return changeText(difference);
+  if (difference.kind === "changed") {
+    const { fact, column, actual, expected } = difference;
+    const isExchanged = (other: Difference): boolean =>
+      other.kind === "changed" &&
+      other.fact.subject === fact.subject &&
+      other.column === column &&
+      other.actual === expected &&
+      other.expected === actual;
+    // New rows have no names to tell them apart by.
+    return fact.kind === "row" && fact.key.includes(GENERATED) && all.some(isExchanged)
+      ? `two new rows of ${fact.subject} get each other's ${column}, ${[actual, expected].map(valueText).sort().join(" and ")}`
+      : changeText(difference);
+  }
   const { kind, subject } = difference.fact;
   const isMissing = difference.kind === "missing";
   if (kind === "row") {
@@ -124,6 +138,11 @@ export function runnerOf({ trigger: { kind } }: Operation): { one: string; many:
 /** "two requests", or both operations by name. */
 export function both(operation: Operation, rival: Operation): string {
   return operation === rival ? `two ${runnerOf(operation).many}` : `${operation.name} and ${rival.name}`;
+}
+
+/** The same at the start of a sentence. A name keeps its own spelling. */
+export function bothAsSubject(operation: Operation, rival: Operation): string {
+  return operation === rival ? capitalised(both(operation, rival)) : both(operation, rival);
 }
 
 /** "another request", or the other operation by name. */

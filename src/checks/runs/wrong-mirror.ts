@@ -14,7 +14,7 @@ export interface Mirrored {
   readonly ttl?: number;
   readonly site: Site;
   readonly watched: Watched[];
-  /** "name_cache[1] holds 'a' while its source says 'x'". */
+  /** "name_cache[1] holds 'a' while users says 'x'". */
   readonly state: string;
   /** The last writes of its source and of the copy itself. */
   readonly sourceWrite?: Write;
@@ -43,7 +43,7 @@ export function mirroredOf({ wrong, trail, trial }: AnomalyOf<"mirror">, design:
         ? watchEntry(design, name, key, note, cell?.instance)
         : watchCell(design, subject, key, mirror.column, note),
     ],
-    state: `${isResource ? entryText(name, key) : name}${where} holds ${valueText(actual)} while its source ${expected === null ? "has nothing" : `says ${valueText(expected)}`}`,
+    state: `${isResource ? entryText(name, key) : name}${where} holds ${valueText(actual)} while ${sources.length === 1 ? sources[0] : "its source"} ${expected === null ? "has nothing" : `says ${valueText(expected)}`}`,
     sourceWrite,
     copyWrite,
     operation: (sourceWrite ?? copyWrite)?.by.program.operation ?? trial.operations[0],

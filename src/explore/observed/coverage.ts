@@ -15,6 +15,8 @@ export interface UnreachedStep {
   readonly step: Step;
   /** The `require`, `if`, loop or ending that no run got past, or the step itself where its own condition never held. */
   readonly guard: Step;
+  /** The way that the guard would have to go. */
+  readonly holds?: boolean;
   /** No values at all get past the guard. Otherwise there may be some that were not found. */
   readonly isDead: boolean;
 }

@@ -26,20 +26,22 @@ function typeFault(step: Step, families: readonly KeyFamily[]): [string, string]
   const wanted = redis && (redis.name.startsWith("RENAME") ? own[0]?.type : specOf(redis).type);
   const other = wanted && own.find(({ type }) => type !== wanted);
   if (!other) return undefined;
-  const message = `${redis.name} needs a ${wanted}, and another command makes \`${other.name}\` a ${other.type}`;
-  return [message, "Redis answers WRONGTYPE. Give each its own key."];
+  const message = `${redis.name} needs a ${wanted}, and another command makes \`${other.name}\` a ${other.type}, so Redis answers WRONGTYPE`;
+  return [message, "Give each its own key."];
 }
 
 function withFamilies(operation: Part<Operation>, families: KeyFamily[], remarks: Remarks): Steps {
-  const { steps = [], confidence } = operation;
+  const { steps = [], confidence, isTranslated } = operation;
   const faults = transactionFaults(steps);
   return replaceSteps(steps, (step) => {
     const { redis, span, prose } = step;
     if (!redis) return undefined;
-    const [message, mend = ""] = faults.get(step) ?? typeFault(step, families) ?? answerFault(step, steps) ?? [];
+    const clash = typeFault(step, families);
+    const [message, mend = ""] = faults.get(step) ?? clash ?? answerFault(step, steps) ?? [];
     if (message === undefined)
       return [compact({ ...redisStep(withAnswerAsUsed(redis, steps), span, families), prose })];
-    if (confidence !== "suspected") remarks.report({ span, message, mend });
+    // Two types for one key may be the document's own mistake, which its reader must not mend.
+    if (confidence !== "suspected" && !(clash && isTranslated)) remarks.report({ span, message, mend });
     return [compact({ kind: "unread", text: prose ?? redis.name, reason: message, span, prose })];
   });
 }

@@ -12,6 +12,7 @@ import { groupBy, memoised, remembered, unique } from "../model/collections.js";
 import { type Design, type Invariant, named, type Operation } from "../model/design.js";
 import type { Column, Entity } from "../model/entity.js";
 import { Machine } from "../simulate/machine.js";
+import { resourcesRead } from "../sql/scope.js";
 import { Allowed } from "./outcome/allowances.js";
 import { ReachedSteps } from "./reached-steps.js";
 import type { Budget } from "./search/budget.js";
@@ -63,8 +64,12 @@ export class Lab {
       never: this.scale.statement(invariant.never),
     }));
     this.invariantsOn = groupBy(
-      invariants.flatMap((invariant) => tablesIn(invariant.never, design).map((table) => ({ table, invariant }))),
-      ({ table }) => table,
+      invariants.flatMap((invariant) =>
+        [...tablesIn(invariant.never, design), ...resourcesRead(invariant.never).map((name) => `resource ${name}`)].map(
+          (place) => ({ place, invariant }),
+        ),
+      ),
+      ({ place }) => place,
     );
     const placesOf = (mirror: DeclaredMirror): string[] => [
       ...tablesIn(mirror.query, design),
@@ -83,15 +88,13 @@ export class Lab {
   /** These tables and resources, with all that a valid state of them involves: parents, invariants and mirrors. */
   scopeOfData(firstTables: Iterable<string>, firstResources: Iterable<string> = []): Scope {
     const [tables, resources] = [new Set(firstTables), new Set(firstResources)];
-    const invariants = new Set<Invariant>();
-    const mirrors = new Set(
-      [...resources].flatMap((name) => this.mirrorsOn.get(`resource ${name}`) ?? []).map(({ mirror }) => mirror),
-    );
-    for (const table of tables) {
-      for (const { invariant } of this.invariantsOn.get(table) ?? []) invariants.add(invariant);
-      for (const { mirror } of this.mirrorsOn.get(table) ?? []) mirrors.add(mirror);
+    const places = [...[...resources].map((name) => `resource ${name}`), ...tables];
+    const invariants = new Set(places.flatMap((place) => this.invariantsOn.get(place) ?? []).map(({ invariant }) => invariant));
+    const mirrors = new Set(places.flatMap((place) => this.mirrorsOn.get(place) ?? []).map(({ mirror }) => mirror));
+    for (const { never } of invariants) {
+      for (const table of tablesIn(never, this.design)) tables.add(table);
+      for (const resource of resourcesRead(never)) resources.add(resource);
     }
-    for (const { never } of invariants) for (const table of tablesIn(never, this.design)) tables.add(table);
     for (const mirror of mirrors) {
       for (const table of tablesIn(mirror.query, this.design)) tables.add(table);
       if ("resource" in mirror) resources.add(mirror.resource.name);

@@ -89,7 +89,9 @@ export class Lab {
   scopeOfData(firstTables: Iterable<string>, firstResources: Iterable<string> = []): Scope {
     const [tables, resources] = [new Set(firstTables), new Set(firstResources)];
     const places = [...[...resources].map((name) => `resource ${name}`), ...tables];
-    const invariants = new Set(places.flatMap((place) => this.invariantsOn.get(place) ?? []).map(({ invariant }) => invariant));
+    const invariants = new Set(
+      places.flatMap((place) => this.invariantsOn.get(place) ?? []).map(({ invariant }) => invariant),
+    );
     const mirrors = new Set(places.flatMap((place) => this.mirrorsOn.get(place) ?? []).map(({ mirror }) => mirror));
     for (const { never } of invariants) {
       for (const table of tablesIn(never, this.design)) tables.add(table);

@@ -25,6 +25,8 @@ export interface Domain {
   readonly offset: number;
   /** The literals that its slots are compared with or calculated with. */
   readonly literals: readonly Value[];
+  /** The values that `params` lists for its parameters. */
+  readonly listed: readonly Value[];
 }
 
 const KEYS_APART = 10;
@@ -148,6 +150,7 @@ export class Domains {
     const initials = this.design.resources.flatMap(({ name, initial }) =>
       slots.includes(resourceSlot(name)) ? [initial] : [],
     );
+    const listed = slots.flatMap((slot) => this.given.get(slot) ?? []);
     const kinds: ValueKind[] = [
       ...slots.map((slot) => this.usage.columnAt(slot)?.kind ?? "unknown"),
       ...(terms.some(({ traits }) => traits.includes("now")) ? (["time"] as const) : []),
@@ -164,8 +167,9 @@ export class Domains {
       offset: (this.apart.findIndex((slot) => slots.includes(slot)) + 1) * KEYS_APART,
       literals: unique([
         ...[...tests.map(({ right }) => right), ...calculations].flatMap(valuesOf),
-        ...(isMeasured ? slots.flatMap((slot) => this.given.get(slot) ?? []) : []),
+        ...(isMeasured ? listed : []),
       ]),
+      listed,
     };
   }
 }

@@ -3,9 +3,10 @@ import { groupBy, unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Lab } from "../prepared-design.js";
-import { rowsIn } from "./data/data.js";
+import { rowsIn, sizeOf } from "./data/data.js";
 import { placesAfter, placesAfterCatch, type ReachedData, withGivenChildren } from "./data/data-after-runs.js";
 import { namesIn, Outliner, type Sight, sightOf } from "./data/data-outline.js";
+import { withOtherChoices } from "./paths/passed-choices.js";
 import { PathSearch } from "./paths/path-search.js";
 import type { Witness } from "./witness.js";
 
@@ -22,6 +23,7 @@ export class Explorer {
   sight: Sight;
   room = MOST_OUTLINES;
   private readonly features = new Set<string>();
+  private readonly leastStarts = new Map<string, number>();
 
   constructor(
     lab: Lab,
@@ -39,6 +41,13 @@ export class Explorer {
     this.outlines.add(outline);
     for (const feature of features) this.features.add(feature);
     return true;
+  }
+
+  /** Notes the witness. False when its path has been taken from as little data before. */
+  isLeastOnItsPath({ path, start }: Witness): boolean {
+    const isLeast = sizeOf(start) < (this.leastStarts.get(path) ?? Number.POSITIVE_INFINITY);
+    if (isLeast) this.leastStarts.set(path, sizeOf(start));
+    return isLeast;
   }
 
   /** Runs that change nothing are alike when their signatures are. */
@@ -102,7 +111,11 @@ export class Derivation {
   visit(explorer: Explorer, place: ReachedData, isThorough = false): ReachedData[] {
     this.lab.budget.doing = `start data for ${explorer.operation.name}`;
     const witnesses = explorer.search.witnessesIn(place.layers, place.message?.fields, isThorough);
-    return this.follow(explorer, witnesses, place.depth + 1);
+    const depth = place.depth + 1;
+    const variants = witnesses
+      .filter((witness) => witness.acts && explorer.isLeastOnItsPath(witness))
+      .flatMap((witness) => withOtherChoices(explorer.search, witness));
+    return [...this.follow(explorer, witnesses, depth), ...variants.flatMap((each) => this.placesFrom([each], depth))];
   }
 
   /** Keeps an operation's witnesses, and gives the places that they lead to. */

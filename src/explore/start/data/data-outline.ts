@@ -121,7 +121,7 @@ export class Outliner {
       states: tested.map((name) => ({
         name,
         slot: slotOf(name),
-        values: isNumber(name) ? [] : namedValues(usage, slotOf(name)),
+        values: isNumber(name) ? usage.domainOf(slotOf(name)).listed : namedValues(usage, slotOf(name)),
         isMade: isNumber(name) && usage.isQuantity(slotOf(name)) && !givenTables(this.lab).has(entity.name),
       })),
       links: tested.filter(

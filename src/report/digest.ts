@@ -37,10 +37,9 @@ export function roomFor(total: number): Room {
   return { total, sizeOf: () => 1 };
 }
 
-/** A rule's second finding teaches less than another rule's first, and a line's second finding teaches least. */
+/** A rule's second finding teaches less than another rule's first. */
 function byWorth(entries: readonly Reported[]): Reported[] {
-  const firstOfLine = uniqueBy(entries, ({ finding }) => `${finding.line} ${finding.file}`);
-  return unique([...uniqueBy(firstOfLine, ({ finding }) => finding.rule), ...firstOfLine, ...entries]);
+  return unique([...uniqueBy(entries, ({ finding }) => finding.rule), ...entries]);
 }
 
 /** A finding in code is nothing without its evidence. */

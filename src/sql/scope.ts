@@ -8,6 +8,8 @@ interface Relation {
   readonly label?: string;
   /** Only for a real table. */
   readonly table?: string;
+  /** Only for the entries of a resource. */
+  readonly resource?: string;
   /** Undefined when they are not known. */
   readonly columns?: readonly string[];
 }
@@ -46,7 +48,7 @@ function visit(statement: Statement, outer: Scope, visitor: Visitor): void {
   for (const source of sourcesOf(statement)) {
     const { from } = source;
     const label = labelOf(source);
-    if (typeof from !== "string") relations.push(derived(from, label));
+    if (typeof from !== "string") relations.push({ ...derived(from, label), resource: from.entries?.resource });
     else if (commonNamed(from)) relations.push({ label, columns: columnsOf(from) });
     else {
       visitor.onRead?.(from);
@@ -116,4 +118,20 @@ export function resourcesRead(statement: Statement): string[] {
   return unique(
     statementsIn(statement).flatMap((part) => (part.kind === "select" ? (part.entries?.resource ?? []) : [])),
   );
+}
+
+/** A column of a resource's entries: a part of their key, from 0, or else their value. */
+export interface EntryColumn {
+  readonly resource: string;
+  readonly keyPart?: number;
+}
+
+export function entryColumns(statement: Statement): Map<ColumnExpr, EntryColumn> {
+  const found = new Map<ColumnExpr, EntryColumn>();
+  const onColumn = (column: ColumnExpr, { resource, columns = [] }: Relation = {}): void => {
+    const at = columns.indexOf(column.name);
+    if (resource !== undefined) found.set(column, { resource, keyPart: at < columns.length - 1 ? at : undefined });
+  };
+  if (resourcesRead(statement).length > 0) visit(statement, TOP, { columnsOf: () => undefined, onColumn });
+  return found;
 }

@@ -4,8 +4,9 @@ import type { Step } from "../../model/steps.js";
 import { isArithmeticOperator } from "../../simulate/expression/operators.js";
 import { type ColumnsOf, outputName } from "../../sql/output-names.js";
 import { wordSet } from "../../sql/parse/keywords.js";
+import type { EntryColumn } from "../../sql/scope.js";
 import { childrenOf, itemsOf, sourceNames } from "../../sql/walk.js";
-import { columnSlot, type Slot } from "./slots.js";
+import { columnSlot, keySlot, resourceSlot, type Slot } from "./slots.js";
 
 type Literal = Extract<Expr, { kind: "literal" }>;
 
@@ -72,7 +73,16 @@ export interface Meanings {
   readonly columnsOf: ColumnsOf;
   /** The table of each column. */
   readonly owners: ReadonlyMap<ColumnExpr, string>;
+  readonly entries?: ReadonlyMap<ColumnExpr, EntryColumn>;
   variable(name: string): Term;
+}
+
+function termOfColumn(column: ColumnExpr, { owners, entries }: Meanings): Term {
+  const [table, entry] = [owners.get(column), entries?.get(column)];
+  if (!entry) return table === undefined ? withTrait("opaque") : termOfSlot(columnSlot(table, column.name));
+  return termOfSlot(
+    entry.keyPart === undefined ? resourceSlot(entry.resource) : keySlot(entry.resource, entry.keyPart),
+  );
 }
 
 /** `within` is the statement whose rows an aggregate runs over. */
@@ -81,10 +91,8 @@ export function termOf(expr: Expr, meanings: Meanings, within?: Statement): Term
   switch (expr.kind) {
     case "literal":
       return { ...NOTHING, literals: [expr] };
-    case "column": {
-      const table = meanings.owners.get(expr);
-      return table === undefined ? withTrait("opaque") : termOfSlot(columnSlot(table, expr.name));
-    }
+    case "column":
+      return termOfColumn(expr, meanings);
     case "variable":
       return meanings.variable(expr.name);
     case "subquery":

@@ -8,7 +8,7 @@ import { blocksOf, type Place, type Step, type Steps } from "../../model/steps.j
 import { binary, NOW } from "../../sql/build.js";
 import { rowsOf } from "../../sql/known-values.js";
 import type { ColumnsOf } from "../../sql/output-names.js";
-import { columnOwners } from "../../sql/scope.js";
+import { columnOwners, entryColumns } from "../../sql/scope.js";
 import { keylessTarget } from "../../sql/stores.js";
 import {
   allExpressions,
@@ -37,6 +37,7 @@ export class Tracer implements ValueFlow, Meanings {
   owners: Meanings["owners"] = new Map();
   private readonly variables = new Map<string, Term>();
   private readonly parts = new Map<string, Term>();
+  entries: Meanings["entries"];
   private step: Step | undefined;
 
   constructor(private readonly entities: readonly Entity[]) {
@@ -98,6 +99,7 @@ export class Tracer implements ValueFlow, Meanings {
 
   statement(statement: Statement): void {
     this.owners = columnOwners(statement, this.columnsOf);
+    this.entries = entryColumns(statement);
     for (const part of statementsIn(statement)) {
       for (const expr of expressionsOf(part)) this.noteTests(expr, part);
       if (part.kind !== "insert") this.noteTruth(part.where);

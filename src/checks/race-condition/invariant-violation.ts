@@ -19,6 +19,7 @@ import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { invariantCheck, invariantGuard } from "../../fixes/races/invariant-guard.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
+import { oneScript } from "../../fixes/redis/one-script.js";
 import { type Design, type Invariant, named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/interruptions.js";
@@ -71,6 +72,7 @@ export const invariantViolation: Rule = {
   check: "race-condition",
   guide,
   fixes: [
+    oneScript,
     stillWanted,
     uniqueUntilStarted,
     acknowledgeLast,

@@ -1,3 +1,4 @@
+import { replacedAt } from "../model/collections.js";
 import { takesBatches } from "../model/queues.js";
 import type { Value } from "../model/sql.js";
 import { passUntil } from "./clock.js";
@@ -93,6 +94,6 @@ export function putBack(machine: Machine, world: Mutable<World>, actor: Mutable<
   const isGone = phase.kind === "ended" && (message !== undefined || attempt.seat === undefined);
   if (phase.kind === "ended") actor.locks = NONE;
   if (phase.kind === "ended" && message) world.messages = released(machine, world, actor, phase.ending, events);
-  world.actors = isGone ? world.actors.toSpliced(index, 1) : world.actors.with(index, actor);
+  world.actors = isGone ? world.actors.filter((_, at) => at !== index) : replacedAt(world.actors, index, actor);
   return world;
 }

@@ -1,3 +1,4 @@
+import { replacedAt } from "../model/collections.js";
 import type { FaultKind } from "../model/faults.js";
 import { isUniqueWhileRunning, queueOf } from "../model/queues.js";
 import type { Statement, Value } from "../model/sql.js";
@@ -100,7 +101,8 @@ export class Turn implements Environment {
   }
 
   bind(slot: number, value: Value): void {
-    if (this.actor.variables[slot] !== value) this.actor.variables = this.actor.variables.with(slot, value);
+    const { actor } = this;
+    if (actor.variables[slot] !== value) actor.variables = replacedAt(actor.variables, slot, value);
   }
 
   /** Whether a later step may read the slot. */

@@ -3,8 +3,8 @@ import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { startOf } from "../../explore/observed/trail.js";
 import { historyOf } from "../../explore/observed/writes.js";
 import { type Inquiry, uncoveredTables } from "../../fixes/flaw.js";
-import { groupBy, unique } from "../../model/collections.js";
-import { isAtLeast, type Severity } from "../../model/design.js";
+import { groupBy, memoised, unique } from "../../model/collections.js";
+import { type Design, isAtLeast, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { timersIn } from "../../simulate/queues.js";
@@ -61,6 +61,17 @@ function candidatesOf(anomaly: Anomaly, rules: readonly Rule[], context: AuditCo
     if (anomaly.kind !== "solo") break;
   }
   return candidates;
+}
+
+/** An edit's anomalies are asked about again and again, as more of them come. */
+const knownIn = memoised((_: readonly Rule[]) => memoised((_: Design) => new WeakMap<Anomaly, Candidate[]>()));
+
+function candidatesAmong(anomalies: readonly Anomaly[], rules: readonly Rule[], context: AuditContext): Candidate[] {
+  const known = knownIn(rules)(context.design);
+  return anomalies.flatMap((anomaly) => {
+    if (!known.has(anomaly)) known.set(anomaly, candidatesOf(anomaly, rules, context));
+    return known.get(anomaly) ?? [];
+  });
 }
 
 /** The order in which candidates claim their cause: what blocks, the earlier rule, the author's own case, the shortest. */
@@ -166,7 +177,7 @@ interface Diagnosed {
 
 /** The ids of the findings that these could become. */
 export function idsShownBy(rules: readonly Rule[], context: AuditContext, anomalies: readonly Anomaly[]): string[] {
-  return anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context)).map(({ id }) => id);
+  return candidatesAmong(anomalies, rules, context).map(({ id }) => id);
 }
 
 /** One cause, one finding. `rules` are in the order in which they claim an anomaly. */
@@ -175,7 +186,7 @@ export function diagnose(
   context: AuditContext,
   anomalies = context.behaviour.anomalies,
 ): Diagnosed {
-  const candidates = anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context));
+  const candidates = candidatesAmong(anomalies, rules, context);
   const ranked = candidates
     .map((candidate) => ({ candidate, order: precedence(candidate) }))
     .sort((a, b) => a.order.map((value, index) => value - (b.order[index] ?? 0)).find((gap) => gap !== 0) ?? 0);

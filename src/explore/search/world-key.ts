@@ -1,4 +1,4 @@
-import { memoised } from "../../model/collections.js";
+import { memoised, replacedAt } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { Names } from "../../simulate/database/short-names.js";
@@ -133,7 +133,7 @@ function describe(actor: Actor, kin: string, forgets: boolean): string {
   if (actor.message) text += `${actor.held.length}${actor.isOverdue ? "!" : ""}${JSON.stringify(attempt.batch) ?? ""};`;
   if (actor.stallsAt) text += `${actor.stallsAt};`;
   const unread = unreadIdSlot(attempt.program);
-  const seen = unread === undefined ? variables : variables.with(unread, null);
+  const seen = unread === undefined ? variables : replacedAt(variables, unread, null);
   const live =
     forgets && phase.kind !== "waiting" ? liveSlots(attempt.program)[pc]?.map((slot) => variables[slot]) : seen;
   text += `${pc},${phase.kind === "committing" ? phase.pc : ""},${transaction?.store},${now},${replicaFloor}${JSON.stringify(live)}`;

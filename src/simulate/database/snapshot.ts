@@ -1,4 +1,4 @@
-import { memoised, remembered, uniqueBy } from "../../model/collections.js";
+import { memoised, remembered, replacedAt, uniqueBy } from "../../model/collections.js";
 import type { Value } from "../../model/sql.js";
 import { compareValues } from "../expression/values.js";
 import type { Names } from "./short-names.js";
@@ -144,7 +144,7 @@ export class Committed implements Snapshot {
       const known = listsOf(table);
       const old = at < 0 ? known.empty : (lists[at] as RowList);
       const list = isFew ? known.after(old, write) : new RowList(table, overlay(old.rows, table, writes));
-      if (at >= 0) lists = list.rows.length > 0 ? lists.with(at, list) : lists.toSpliced(at, 1);
+      if (at >= 0) lists = list.rows.length > 0 ? replacedAt(lists, at, list) : lists.toSpliced(at, 1);
       else if (list.rows.length > 0) lists = [...lists, list].sort(inNameOrder);
     }
     return new Committed(this.names, lists);

@@ -6,6 +6,11 @@ import { IS_WORKER } from "./pool/is-worker.js";
 import { replaceSlowBuiltins } from "./quick-builtins.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
+/** Left to end by itself, Node waits for V8 to optimise code that will never run again, and then frees the heap. */
+function exitIfWritten(): void {
+  if (process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
+}
+
 function define(command: Command, spec: CommandSpec): void {
   command.description(spec.summary);
   for (const [name, description] of Object.entries(spec.operands)) command.argument(name, description);
@@ -13,6 +18,7 @@ function define(command: Command, spec: CommandSpec): void {
   command.action(async () => {
     const { run } = await spec.load();
     process.exitCode = await run(command.args as never, command.opts() as never);
+    if (spec.endsAtOnce) setImmediate(exitIfWritten);
   });
 }
 

@@ -17,6 +17,8 @@ import { TEMPLATES } from "./templates.js";
 /** Only what `--help` needs stands here; a command's code loads when it is run. */
 export interface CommandSpec {
   readonly summary: string;
+  /** Nothing of it is under way once it returns, so the process may end there. */
+  readonly endsAtOnce?: boolean;
   /** `<required>` or `[optional...]`, each with its description. */
   readonly operands: Readonly<Record<string, string>>;
   readonly options: readonly Option[];
@@ -58,6 +60,7 @@ export const AUDIT: CommandSpec = {
     new Option("--log <file>", "append an entry for each audit to a .md or .jsonl file"),
     new Option("--watch", "audit again whenever a file changes"),
   ],
+  endsAtOnce: true,
   load: () => import("./commands/audit.js"),
 };
 
@@ -112,6 +115,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
       databaseOption(),
       ...budgetOptions(),
     ],
+    endsAtOnce: true,
     load: () => import("./commands/explore.js"),
   },
   replay: {

@@ -1,9 +1,10 @@
+import { patternFor } from "./letters.js";
+
+const word = patternFor(String.raw`[\p{L}\p{N}_.]+`, "gu");
+
 /** A name as it stands in an id: `POST /orders/:id/pay` is `post-orders-id-pay`. Safe in a shell and in YAML. */
 function slug(name: string): string {
-  const words = name
-    .normalize("NFKC")
-    .toLowerCase()
-    .match(/[\p{L}\p{N}_.]+/gu);
+  const words = name.normalize("NFKC").toLowerCase().match(word(name));
   return words?.join("-") ?? "x";
 }
 

@@ -1,3 +1,5 @@
+import { patternFor } from "./letters.js";
+
 /** "1 row", "12,000 rows". */
 export function counted(count: number, one: string, many = `${one}s`): string {
   // Not toLocaleString, whose first call loads locale data and slows every start.
@@ -29,6 +31,6 @@ export function withNamesQuoted(text: string, names: readonly string[]): string 
     .sort((a, b) => b.length - a.length);
   if (phrases.length === 0) return text;
   const any = phrases.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|");
-  const pattern = new RegExp(`"[^"]*"|\`[^\`]*\`|(?<![\\p{L}\\p{N}_])(${any})(?![\\p{L}\\p{N}_])`, "gu");
-  return text.replace(pattern, (match, name?: string) => (name ? `"${name}"` : match));
+  const pattern = patternFor(`"[^"]*"|\`[^\`]*\`|(?<![\\p{L}\\p{N}_])(${any})(?![\\p{L}\\p{N}_])`, "gu");
+  return text.replace(pattern(text), (match, name?: string) => (name ? `"${name}"` : match));
 }

@@ -1,3 +1,5 @@
+import { patternFor } from "../model/letters.js";
+
 /** What one design may hold. Past these, reading stops with an error instead of running out of time or memory. */
 export const LIMITS = {
   /** Of a file and all that it includes. */
@@ -27,10 +29,12 @@ export const LIMITS = {
   problems: 100,
 } as const;
 
+const token = patternFor(String.raw`[\p{L}\p{N}_]+|[-=\u2500]+|\S`, "gu");
+
 /** A text's length, or three for each word and symbol if that is more: parsing costs memory by the token. */
 export function weightOf(text: string): number {
   if (text.length > LIMITS.characters) return text.length;
   let tokens = 0;
-  for (const pattern = /[\p{L}\p{N}_]+|[-=─]+|\S/gu; pattern.test(text); ) tokens++;
+  for (const pattern = token(text); pattern.test(text); ) tokens++;
   return Math.max(text.length, 3 * tokens);
 }

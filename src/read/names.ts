@@ -1,9 +1,14 @@
 import pluralize from "pluralize";
+import { patternFor } from "../model/letters.js";
+
+const afterSmall = patternFor(String.raw`([\p{Ll}\d])([\p{Lu}])`, "gu");
+const afterCapitals = patternFor(String.raw`([\p{Lu}])([\p{Lu}][\p{Ll}]{2})`, "gu");
+const wholeWord = patternFor(String.raw`[\p{L}\p{M}\p{N}]+`, "gu");
 
 /** The lower-case words of a name: `OrderItem`, `order_items` and "order item" each have two. */
 export function wordsOf(name: string): string[] {
-  const spaced = name.replace(/([\p{Ll}\d])(\p{Lu})/gu, "$1 $2").replace(/(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, "$1 $2");
-  return spaced.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const spaced = name.replace(afterSmall(name), "$1 $2").replace(afterCapitals(name), "$1 $2");
+  return spaced.toLowerCase().match(wholeWord(name)) ?? [];
 }
 
 /** Equal for spellings that differ only in case and separators: `userId` and `user_id`, `IN_REVIEW` and "in review". */

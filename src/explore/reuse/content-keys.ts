@@ -1,5 +1,5 @@
 /** Names facts and trials by what they hold, so that they can be known again in another version of a design. */
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
 import { lostWithMemory } from "../../analysis/roles/roles.js";
 import { groupBy, memoised, unique } from "../../model/collections.js";
@@ -20,7 +20,7 @@ export function withoutPlaces(key: string, value: unknown): unknown {
 }
 
 export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("base64");
+  return hash("sha256", text, "base64");
 }
 
 /** Equal for equal operations or declarations, in any version of a design. */

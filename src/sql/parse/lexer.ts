@@ -1,3 +1,5 @@
+import { byAlphabet, patternFor } from "../../model/letters.js";
+
 export interface Token {
   /** `broken` is a quote that is never closed. `placeholder` is `?`, `$1` and the like. */
   readonly kind: "word" | "quoted" | "string" | "number" | "variable" | "placeholder" | "symbol" | "broken" | "end";
@@ -12,27 +14,30 @@ export interface Token {
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$]*`;
 const BLANK = /\s+|(?:--|\/\/|#(?![>{]))[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y;
-const PATTERNS: readonly (readonly [Token["kind"], RegExp])[] = [
-  ["string", /[eEnN]?'(?:[^'\\\n]|''|\\'(?=\p{L})|\\)*'/uy],
-  ["word", new RegExp(NAME, "uy")],
-  ["number", /(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[+-]?\d+)?/iy],
-  ["quoted", /"(?:[^"\n]|"")*"|`(?:[^`\n]|``)*`/y],
-  ["variable", new RegExp(`[:@]${NAME}`, "uy")],
-  ["string", /\$(\w*)\$[\s\S]*?\$\1\$/y],
-  ["placeholder", new RegExp(String.raw`\?\d*|\$\d+|\$${NAME}|[$#]?\{[\w. ]{1,60}\}|%\(\w+\)s`, "uy")],
-  // A string may run over lines, but only when its closing quote ends a value: a stray apostrophe must not swallow text.
-  ["string", /'(?:[^']|''){0,2000}'(?=\s*(?:[,;)]|$))/y],
-  ["broken", /['"`]/y],
-  ["symbol", /<=>|->>|#>>|\.\.\.+|<>|!=|<=|>=|==|=>|:=|::|\|\||&&|->|#>|@>|<@|@@|!~\*?|~\*|<<|>>|[\s\S]/uy],
-];
+type Patterns = readonly (readonly [Token["kind"], RegExp])[];
+const patternsFor = byAlphabet(
+  (spelled): Patterns => [
+    ["string", new RegExp(spelled(String.raw`[eEnN]?'(?:[^'\\\n]|''|\\'(?=[\p{L}])|\\)*'`), "uy")],
+    ["word", new RegExp(spelled(NAME), "uy")],
+    ["number", /(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[+-]?\d+)?/iy],
+    ["quoted", /"(?:[^"\n]|"")*"|`(?:[^`\n]|``)*`/y],
+    ["variable", new RegExp(`[:@]${spelled(NAME)}`, "uy")],
+    ["string", /\$(\w*)\$[\s\S]*?\$\1\$/y],
+    ["placeholder", new RegExp(String.raw`\?\d*|\$\d+|\$${spelled(NAME)}|[$#]?\{[\w. ]{1,60}\}|%\(\w+\)s`, "uy")],
+    // A string may run over lines, but only when its closing quote ends a value: a stray apostrophe must not swallow text.
+    ["string", /'(?:[^']|''){0,2000}'(?=\s*(?:[,;)]|$))/y],
+    ["broken", /['"`]/y],
+    ["symbol", /<=>|->>|#>>|\.\.\.+|<>|!=|<=|>=|==|=>|:=|::|\|\||&&|->|#>|@>|<@|@@|!~\*?|~\*|<<|>>|[\s\S]/uy],
+  ],
+);
 /** What a word processor or a wiki makes of an operator. */
 const TYPESET: Readonly<Record<string, string>> = { "≥": ">=", "≤": "<=", "≠": "<>", "−": "-", "×": "*" };
 /** An en dash is a minus only before an amount. Before words it opens a remark. */
 const DASH_AS_MINUS = /–\s*[\d:@?$(]/y;
-const PLAIN_NAME = new RegExp(`^${NAME}$`, "u");
+const plainName = patternFor(`^${NAME}$`, "u");
 
 export function isPlainName(text: string): boolean {
-  return PLAIN_NAME.test(text);
+  return plainName(text).test(text);
 }
 
 function unquote(text: string): string {
@@ -49,8 +54,8 @@ function plainSymbol(symbol: string, text: string, start: number): string {
   return DASH_AS_MINUS.test(text) ? "-" : (TYPESET[symbol] ?? symbol);
 }
 
-function tokenAt(text: string, start: number, startsLine: boolean): Token {
-  for (const [kind, pattern] of PATTERNS) {
+function tokenAt(text: string, start: number, startsLine: boolean, patterns: Patterns): Token {
+  for (const [kind, pattern] of patterns) {
     pattern.lastIndex = start;
     if (!pattern.test(text)) continue;
     const typed = text.slice(start, pattern.lastIndex);
@@ -70,6 +75,7 @@ export function endToken(offset: number): Token {
 /** Never fails: what is not SQL becomes symbols, for the parser to complain about. Comments are dropped. */
 export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
+  const patterns = patternsFor(text);
   let startsLine = true;
   for (let offset = 0; offset < text.length; ) {
     BLANK.lastIndex = offset;
@@ -78,7 +84,7 @@ export function tokenize(text: string): Token[] {
       startsLine ||= blank.includes("\n");
       offset += blank.length;
     } else {
-      const token = tokenAt(text, offset, startsLine);
+      const token = tokenAt(text, offset, startsLine, patterns);
       tokens.push(token);
       startsLine = false;
       offset = token.end;

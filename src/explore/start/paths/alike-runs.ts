@@ -4,6 +4,7 @@ import { positionOf } from "../../../analysis/steps.js";
 import { memoised, remembered } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
+import { Names } from "../../../simulate/database/short-names.js";
 import { isGivenUp } from "../../../simulate/events.js";
 import { eventsOf } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
@@ -60,7 +61,11 @@ const summariesIn = memoised((lab: Lab) => {
   });
 });
 
-const textOf = memoised((rows: readonly Row[]): string => JSON.stringify(rows));
+/** Short, and the same for equal rows. */
+const rowNamesIn = memoised((_: Lab) => {
+  const names = new Names();
+  return memoised((rows: readonly Row[]): string => ` ${names.of(JSON.stringify(rows))}`);
+});
 
 /** It is charged each time, so that no budget depends on what is kept. */
 export function summaryOf(lab: Lab, operation: Operation, { start, world }: Loaded, params: Row): RunSummary {
@@ -70,7 +75,7 @@ export function summaryOf(lab: Lab, operation: Operation, { start, world }: Load
   };
   const known = lab.sharesRuns && !start.timers ? summariesIn(lab)(operation) : undefined;
   let key = known ? JSON.stringify(params) : "";
-  if (known) for (const table of lab.scopeOf(operation).tables) key += textOf(rowsOf(start, table));
+  if (known) for (const table of lab.scopeOf(operation).tables) key += rowNamesIn(lab)(rowsOf(start, table));
   const summary = known ? remembered(known, key, summarise) : summarise();
   lab.budget.spend(summary.states);
   return summary;

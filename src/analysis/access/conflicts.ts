@@ -156,8 +156,9 @@ export class Conflicts {
     );
     const found = new Set<number>();
     for (const [writer, { writes }] of claims.entries()) {
-      for (const { index } of writes.flatMap((claim) => users.get(claim) ?? [])) {
-        found.add(Math.min(writer, index) * operations.length + Math.max(writer, index));
+      for (const claim of new Set(writes)) {
+        for (const { index } of users.get(claim) ?? [])
+          found.add(Math.min(writer, index) * operations.length + Math.max(writer, index));
       }
     }
     const operationAt = (index: number): Operation => operations[index] as Operation;

@@ -29,7 +29,7 @@ const contentOfData = memoised((layers: Layers): string => {
 
 function contentOfWitness({ layers, origin, start: _, world: __, operation: ___, ...run }: Witness): unknown {
   // The name of a decision tells only witnesses apart, and holds a number that differs from one audit to the next.
-  const { signature, limit, decision, ...rest } = run;
+  const { signature, limit, decision, runs: _runs, ...rest } = run;
   return [contentOfData(layers), contentOfData(origin), rest, limit !== undefined, decision !== undefined];
 }
 

@@ -4,6 +4,7 @@ import type { Trail } from "../observed/trail.js";
 import type { Lab } from "../prepared-design.js";
 import type { Layers, Loaded } from "./data/data.js";
 import type { Start } from "./data/world.js";
+import type { RunSummary } from "./paths/alike-runs.js";
 import type { Dimensions } from "./paths/dimensions.js";
 import { listShapes } from "./paths/list-choices.js";
 import { type Probe, runEveryWay } from "./paths/single-run.js";
@@ -15,6 +16,8 @@ export type Combination = readonly number[];
 export interface Witness extends Loaded, Omit<Probe, "trails" | "states"> {
   readonly operation: Operation;
   readonly params: Row;
+  /** It also holds in another version of the design whose steps and tables are the same. */
+  readonly runs: RunSummary;
   /** The whole design's data, of which `start` is a slice. */
   readonly layers: Layers;
   /** The same before its free values were chosen. */

@@ -114,7 +114,8 @@ function amounts({ compared, stored, tested, nulls }: Use): Choices {
 function identities(lab: Lab, operation: Operation, { domain, compared, stored, nulls }: Use): Choices {
   const { usage, design } = lab;
   const { tables, resources } = lab.scopeOf(operation);
-  const inScope = domain.slots.filter((other) => [...tables, ...resources].includes(partsOf(other).owner));
+  const owners = [...tables, ...resources];
+  const inScope = domain.slots.filter((other) => owners.includes(partsOf(other).owner));
   const isOwnKey = (slot: Slot): boolean => {
     const { owner, name } = partsOf(slot);
     return (

@@ -116,7 +116,7 @@ export class PathSearch {
     // biome-ignore format: one field to a line would say no more
     return {
       start, world, operation, params, origin, layers, combination, solved,
-      path, endsOk, acts, matchesNothing, sharing, signature, isBoundary,
+      path, endsOk, acts, matchesNothing, sharing, signature, isBoundary, runs: first,
     };
   }
 
@@ -248,8 +248,8 @@ export class PathSearch {
     this.known.set(witness.signature, witness);
     this.ranking = undefined;
     const { lab, operation, unreached } = this;
-    const runs = summaryOf(lab, operation, witness, witness.params);
-    const reached = unreached.size > 0 ? stepsReached(lab, operation, witness, witness.params, runs) : [];
+    lab.budget.spend(witness.runs.states);
+    const reached = unreached.size > 0 ? stepsReached(lab, operation, witness, witness.params, witness.runs) : [];
     for (const step of unreached) if (reached.includes(positionOf(operation, step))) unreached.delete(step);
     return true;
   }

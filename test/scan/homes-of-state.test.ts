@@ -172,6 +172,66 @@ async def close_session_pool():
       },
       ["unbounded-state Pool.mapping"],
     ],
+    [
+      "in a module's default function",
+      {
+        "app.ts": `export default function (api) {
+  const pending = new Set<string>();
+  api.on("message", (event) => { pending.add(event.sessionId); });
+}`,
+      },
+      ["unbounded-state default.pending"],
+    ],
+    [
+      "in a type that another platform declares empty",
+      {
+        "app.go": `package p
+type manager struct { stats map[string]int }
+func (m *manager) Update(containerID string) { m.stats[containerID] = 1 }
+var M = &manager{}`,
+        "twin_other.go": `package p
+type manager struct{}
+func (m *manager) Update(containerID string) {}`,
+      },
+      ["unbounded-state manager.stats"],
+    ],
+  ])("%s", async (_, files, expected) => {
+    expect(await found(files)).toEqual(expected);
+  });
+});
+
+describe("nothing is reported", () => {
+  it.each([
+    [
+      "where only an empty constant could keep it",
+      {
+        "app.ts": `const NONE: Table[] = [];
+class Table { rows = new Map(); put(id: string) { this.rows.set(id, 1); } }
+export function answer(req, res) { const table = new Table(); table.put(req.body.id); return NONE; }`,
+      },
+      [],
+    ],
+    [
+      "under compiled patterns",
+      {
+        "app.py": `_cache = {}
+def matches(pattern, text):
+    if pattern not in _cache:
+        _cache[pattern] = re.compile(pattern)`,
+      },
+      [],
+    ],
+    [
+      "under the keys of the configuration",
+      {
+        "app.py": `class Tracker:
+    def __init__(self, config): self.config = config; self.locks = {}
+    def watch(self, camera):
+        if self.config.cameras[camera].enabled:
+            self.locks[camera] = Lock()`,
+      },
+      [],
+    ],
   ])("%s", async (_, files, expected) => {
     expect(await found(files)).toEqual(expected);
   });

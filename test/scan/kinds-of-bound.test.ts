@@ -47,6 +47,20 @@ func (m *Manager) Open(requestID string) error {
       ["unbounded-state Manager.streams"],
     ],
     [
+      "a removal when the answer comes",
+      {
+        "app.py": `class Tracker:
+    def __init__(self): self._calls = {}
+    def before(self, call_id): self._calls[call_id] = time.time()
+    def after(self, call_id):
+        began = self._calls.get(call_id)
+        del self._calls[call_id]
+        return began
+tracker = Tracker()`,
+      },
+      ["unbounded-state Tracker._calls"],
+    ],
+    [
       "a logout, where entries expire",
       {
         "app.go": `package p
@@ -198,6 +212,23 @@ func (s *S) full() bool { return len(s.hits) >= s.max }
 func (s *S) Hit(ip string) {
   if s.full() { return }
   s.hits[ip]++
+}`,
+      },
+      [],
+    ],
+    [
+      "a queue of the keys in their order",
+      {
+        "app.go": `package p
+type View struct { byHeight map[int]string; headers map[string]int; order []string }
+func (v *View) Add(n int, hash string) { v.byHeight[n] = hash; v.headers[hash] = n; v.order = append(v.order, hash); v.evict(n) }
+func (v *View) evict(tip int) {
+  for k := range v.byHeight { if k < tip-10 { delete(v.byHeight, k) } }
+  for len(v.order) > 10 {
+    h := v.order[0]
+    v.order = v.order[1:]
+    delete(v.headers, h)
+  }
 }`,
       },
       [],

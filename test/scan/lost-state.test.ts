@@ -98,6 +98,26 @@ export async function flush() { for (const [id, n] of counts) { counts.delete(id
       ["silent-reset Usage._counts"],
     ],
     [
+      "where it is passed on without a name",
+      {
+        "app.go": `package p
+type Traffic struct { pending map[string]*Delta; repo Repo }
+type Repo interface { AddTraffic(m map[string]*Delta) error }
+func (t *Traffic) Note(id string) { t.pending[id] = &Delta{} }
+func (t *Traffic) drain() map[string]*Delta {
+  out := t.pending
+  t.pending = map[string]*Delta{}
+  return out
+}
+func (t *Traffic) Flush() {
+  if err := t.repo.AddTraffic(t.drain()); err != nil {
+    log.Print(err)
+  }
+}`,
+      },
+      ["silent-reset Traffic.pending"],
+    ],
+    [
       "unless a deferred function puts it back",
       {
         "app.go": `package p
@@ -127,6 +147,33 @@ func (s *Server) HandleDisable(w http.ResponseWriter, r *http.Request) { s.sel.D
 func (s *Server) HandleAdd(w http.ResponseWriter, r *http.Request) { s.db.Exec("INSERT INTO urls (a) VALUES (1)") }`,
       },
       ["phantom-state Selector.disabled"],
+    ],
+    [
+      "a start that is popped to be subtracted",
+      {
+        "app.py": `class Tracker:
+    def __init__(self): self._start_bytes = {}
+    def begin(self, job_id, n): self._start_bytes[job_id] = n
+    async def end(self, job_id, n):
+        used = n - self._start_bytes.pop(job_id, 0)
+        await db.execute("UPDATE jobs SET used = ?", used)
+tracker = Tracker()`,
+      },
+      ["phantom-state Tracker._start_bytes"],
+    ],
+    [
+      "the usage of each key",
+      {
+        "app.js": `const usageStats = new Map();
+export function track(apiKey, tokens) {
+  const s = usageStats.get(apiKey) || { requests: 0, tokens: 0 };
+  s.requests++;
+  s.tokens += tokens;
+  usageStats.set(apiKey, s);
+}
+app.get("/usage", (req, res) => res.json([...usageStats]));`,
+      },
+      ["phantom-state usageStats", "unbounded-state usageStats (low)"],
     ],
     [
       "a day's count",
@@ -168,6 +215,48 @@ app.get("/x", (req, res) => { log(1); res.json(totals()); });
 app.listen(80);`,
       },
       ["unwritten-table token_usage"],
+    ],
+    [
+      "a column whose writer is never called",
+      {
+        "app.ts": `db.exec(\`CREATE TABLE cache (key TEXT PRIMARY KEY, value TEXT, hit_count INTEGER DEFAULT 0)\`);
+export function put(k, v) { db.prepare("INSERT OR REPLACE INTO cache (key, value) VALUES (?, ?)").run(k, v); }
+export function bump(k) { db.prepare("UPDATE cache SET hit_count = hit_count + 1 WHERE key = ?").run(k); }
+export function stats() { return db.prepare("SELECT SUM(hit_count) FROM cache").get(); }
+app.get("/x", (req, res) => { put(1, 2); res.json(stats()); });`,
+      },
+      ["unwritten-table cache.hit_count"],
+    ],
+    [
+      "a column that is only an annotation",
+      {
+        "app.py": `class User(Base):
+    __tablename__ = "users"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    last_login_at: Mapped[datetime | None]
+class UserOut(BaseModel):
+    name: str
+    last_login_at: datetime | None
+    model_config = ConfigDict(from_attributes=True)
+def add(db, n): db.add(User(name=n))
+def show(db): return [UserOut(name=u.name, last_login_at=u.last_login_at) for u in db.scalars(select(User))]`,
+      },
+      ["unwritten-table User.last_login_at"],
+    ],
+    [
+      "but a serializer",
+      {
+        "app.py": `class Rule(models.Model):
+    name = models.CharField(max_length=10)
+class Log(models.Model):
+    name = models.CharField(max_length=10)
+class RuleSerializer(ModelSerializer):
+    class Meta:
+        model = Rule
+def rules(): Log.objects.create(name="a"); return Rule.objects.all()`,
+      },
+      [],
     ],
     [
       "a column that SQL only starts at zero",

@@ -2,7 +2,7 @@ import type { AssignNode, CallNode, ClassNode, CodeNode, FunctionNode, LoopNode,
 import { contains, lastName, partsOf } from "../nodes.js";
 import { isEmpty } from "./accesses.js";
 import type { CodeProgram, CodeRoutine, Declared, Owner, Unit, Variable } from "./program.js";
-import { bagOf, find, isObject, type NameScope, returnedBy, selfIn } from "./scopes.js";
+import { bagOf, find, isObject, isStubOf, type NameScope, returnedBy, selfIn } from "./scopes.js";
 
 /** Gives each name in a file its declaration. */
 export class Declarer {
@@ -205,8 +205,9 @@ export class Declarer {
       declaredType: func.result,
     };
     unit.symbols.set(func, routine);
-    if (owner && !owner.methods.has(name)) owner.methods.set(name, routine);
-    if (func.declares) scope.names.set(name, routine);
+    if (owner && (!owner.methods.has(name) || isStubOf(owner.methods.get(name), routine)))
+      owner.methods.set(name, routine);
+    if (func.declares && !isStubOf(routine, scope.names.get(name))) scope.names.set(name, routine);
     const body = (): void => {
       this.all(func.decorators, scope);
       this.all(func.body, inner);
@@ -219,7 +220,8 @@ export class Declarer {
   private class(node: ClassNode, scope: NameScope): void {
     const owner = this.owner(node.name, node.line, node);
     // A type may share its name with a value, which is the more telling of the two.
-    if (!node.isInterface || !scope.names.has(node.name)) scope.names.set(node.name, owner);
+    const other = scope.names.get(node.name);
+    if (!other || !(node.isInterface || isStubOf(owner, other))) scope.names.set(node.name, owner);
     this.unit.symbols.set(node, owner);
     for (const { name, line, type, value, isStatic } of node.fields) {
       const field = this.field(owner, name, line, isStatic);

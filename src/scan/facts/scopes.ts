@@ -41,6 +41,15 @@ export function bagOf(node: CodeNode | undefined, unit: Unit, steps = 2): string
   return named.kind === "variable" && steps > 0 ? bagOf(named.values?.[0]?.node, unit, steps - 1) : undefined;
 }
 
+/** Files of one package may declare a name once for each platform. The smaller is the one that does nothing. */
+export function isStubOf(one: Declared | undefined, other: Declared | undefined): boolean {
+  const sizeOf = (each: Declared): number => {
+    if (each.kind === "owner") return each.declared?.fields.length ?? 0;
+    return each.kind === "routine" ? (each.func?.body.length ?? 0) : 0;
+  };
+  return !!one && !!other && one.kind === other.kind && one.unit !== other.unit && sizeOf(one) < sizeOf(other);
+}
+
 export function returnedBy(body: readonly CodeNode[]): CodeNode[] {
   return body.flatMap((node) => {
     if (node.kind === "exit") return node.how === "return" ? node.values.slice(0, 1) : [];

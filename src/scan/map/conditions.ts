@@ -41,9 +41,12 @@ export function testsTime(test: CodeNode): boolean {
 
 /** It asks whether something has expired. */
 export function checksExpiry(body: readonly CodeNode[]): boolean {
-  const isExpiry = (node: CodeNode): boolean =>
-    mentions(node, EXPIRY) || (testsTime(node) && mentions(node, SHORT_FOR_EXPIRY));
-  return body.some((statement) => contains(statement, (node) => node.kind === "branch" && isExpiry(node.test)));
+  return body.some((statement) => contains(statement, (node) => node.kind === "branch" && testsDeadline(node.test)));
+}
+
+/** Also by a short name, such as `until`, where a clock bears that out. */
+export function testsDeadline(test: CodeNode): boolean {
+  return testsExpiry(test) || (testsTime(test) && mentions(test, SHORT_FOR_EXPIRY));
 }
 
 export function comparesTimes(body: readonly CodeNode[]): boolean {
@@ -81,6 +84,17 @@ export function testsSize(test: CodeNode, holders: readonly VariablePath[], dept
   });
 }
 
+/** Whether it asks if some collection has grown past a size. */
+export function testsAnySize(test: CodeNode): boolean {
+  return (
+    test.kind === "operation" &&
+    /^>=?$/.test(test.operator) &&
+    !!test.parts[0] &&
+    !!sized(test.parts[0]) &&
+    !test.parts.some(isEmpty)
+  );
+}
+
 export function testsLimit(test: CodeNode): boolean {
   return contains(
     test,
@@ -114,6 +128,13 @@ export function isFirstUse(site: CodeSite, name: string): boolean {
         ? contains(frame.node.test, isMissing)
         : isIt(frame.node.test) || contains(frame.node.test, isThere)),
   );
+}
+
+/** It stands in `if (!entry) { ...; continue; }`, and so only tidies up after what is gone already. */
+export function isUnderAbsence({ frame }: CodeSite): boolean {
+  if (frame?.kind !== "branch" || frame.side !== "yes" || frame.node.yes.at(-1)?.kind !== "exit") return false;
+  const { test } = frame.node;
+  return test.kind === "operation" && test.operator === "not" && test.parts[0]?.kind === "name";
 }
 
 /** It runs for each of a number of things, which a loop that serves for ever does not count as. */

@@ -5,7 +5,7 @@ import { Vocabulary } from "../words.js";
 import { comparesTimes, isAskedFor, isInLoop, testsEmptiness, testsExpiry, testsOf, testsTime } from "./conditions.js";
 import { PERIODIC } from "./phases.js";
 import type { Subject } from "./removal.js";
-import { entryTestOf } from "./signs.js";
+import { ENDS_ENTRY, entryTestOf } from "./signs.js";
 
 const LOOKS_UP = new Vocabulary("get lookup peek has is");
 const TAKES = new Vocabulary("and or take pop consume");
@@ -28,7 +28,7 @@ export function isOnRead(access: VariableAccess, subject: Subject): boolean {
   const isExpiring = (node: CodeNode): boolean =>
     subject.hasValues && node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
   const body = site.routine.func?.body ?? NONE;
-  if (body.some((statement) => contains(statement, isExpiring))) return true;
+  if (!ENDS_ENTRY.starts(site.routine.name) && body.some((statement) => contains(statement, isExpiring))) return true;
   // A sliding window drops what is too old from its entry, and then the entry if that leaves it empty.
   const [nearest] = testsOf(site, false);
   const isBare = (test: CodeNode): boolean =>

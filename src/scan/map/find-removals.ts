@@ -9,6 +9,7 @@ import {
   isForOneGroup,
   isInLoop,
   isSame,
+  testsAnySize,
   testsLimit,
   testsOf,
   testsReferences,
@@ -20,6 +21,7 @@ import { gapIn } from "./partial-removals.js";
 import { isCalled, isStopName, PERIODIC, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import { calleesOf } from "./reach.js";
 import type { Removal, Subject, Weakness } from "./removal.js";
+import { isPicked } from "./removal-triggers.js";
 import { expiresOnRead, hasDeadline } from "./signs.js";
 
 const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forget bust");
@@ -135,7 +137,8 @@ function weaknessOf(access: VariableAccess, subject: Subject, isSweep: boolean):
 
 function boundOf(access: VariableAccess, subject: Subject, isSweep: boolean): StateBound {
   const { site, does } = access;
-  if (isCapping(access, subject)) return "cap";
+  if (isCapping(access, subject) || (isPicked(access) && testsOf(site, false).slice(0, 1).some(testsAnySize)))
+    return "cap";
   if (does === "reset" || does === "replace") return "rebuilt";
   const isTimed = site.routine.callers.some(({ how }) => how === "timer");
   if (isTimed || (testsOf(site).some(testsTime) && (isSweep || does === "trim"))) return "expiry";

@@ -25,7 +25,7 @@ interface Grown {
   readonly isByIdentity: boolean;
 }
 
-const REGISTRIES = new Vocabulary("registry registered allowed allowlist whitelist logged");
+const REGISTRIES = new Vocabulary("registry registered allowed allowlist whitelist logged warned");
 const REGISTERS = new Vocabulary(
   "register define declare install mount use with init setup configure provide extend decorator",
 );

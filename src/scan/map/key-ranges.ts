@@ -27,9 +27,9 @@ export interface KeyOrigin {
 const PASSING = new Vocabulary(
   `session sid request req ip addr address remote user username uid email phone chat conversation thread message msg
   token nonce uuid guid trace span job task run call client conn connection socket visitor sender container guest pod
-  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber subagent`,
+  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber subagent participant member`,
 );
-const IDENTIFIES = new Vocabulary("id identifier query text content prompt timestamp domain pid");
+const IDENTIFIES = new Vocabulary("id identifier identity query text content prompt timestamp domain pid");
 /** A program's own code sets how many of these there are. */
 const KINDS = new Vocabulary(
   `type kind class cls method level status code category mode provider plugin model lang language locale format
@@ -41,7 +41,7 @@ const KINDS = new Vocabulary(
 /** These come by the hundred, and stay. */
 const INSTALLED = new Vocabulary(
   `workspace guild tenant org organization team group node device server instance upstream project site cluster issuer
-  source integration connector agent apikey credential bucket namespace`,
+  source integration connector agent apikey credential bucket namespace network chain`,
 );
 /** Of an installed thing, these are as many as the things. */
 const ATTRIBUTES = new Vocabulary("id identifier name addr address url uri uuid ip");
@@ -82,7 +82,9 @@ function rangeOf(words: readonly string[]): KeyRange {
 
 /** The last word that says something decides: `sessionType` is a kind, and `providerID` identifies a kind. */
 export function originOfName(...names: string[]): KeyOrigin {
-  const words = names.flatMap(wordsOf).filter((word) => !NEUTRAL.has(word));
+  const words = names
+    .flatMap((name) => wordsOf(name.replace(/api_?key/i, "Apikey")))
+    .filter((word) => !NEUTRAL.has(word));
   const range = rangeOf(words);
   if (range === "unknown") return UNKNOWN;
   const isWholeRequest = words.length === 1 && /^req(uest)?$/.test(words[0] ?? "");

@@ -73,13 +73,14 @@ export function loopsForEver({ func }: CodeRoutine): boolean {
   return !!func?.body.some((statement) => contains(statement, serves));
 }
 
-/** It returns a table of functions to a host that is out of sight. */
-export function makesPlugin({ result, callers, unit, parent }: CodeRoutine): boolean {
+/** A host that is out of sight calls it: it is its module's default, or returns a table of functions. */
+export function makesPlugin({ name, result, callers, unit, parent }: CodeRoutine): boolean {
   const isTable = ({ node }: Expression): boolean => {
     const made = unit.symbols.get(node);
     return made?.kind === "owner" && made.methods.size > 0;
   };
-  return !parent?.func && callers.every(({ how }) => how !== "call") && !!result?.values?.some(isTable);
+  const isForHost = !!name && !parent?.func && callers.every(({ how }) => how !== "call");
+  return isForHost && (name === "default" || !!result?.values?.some(isTable));
 }
 
 /** It is only ever given what its maker was given. */

@@ -1,4 +1,5 @@
 import type { CallNode } from "../code.js";
+import { isEmpty } from "../facts/accesses.js";
 import type { Facts } from "../facts/index.js";
 import {
   type CodeRoutine,
@@ -105,7 +106,7 @@ export class Lifetimes {
     if (phase & (REQUEST | PERIODIC | EVENT)) return PASSING;
     const isFactory =
       (!routine.owner && MAKES.starts(routine.name)) ||
-      LASTING.ends(routine.name) ||
+      (LASTING.ends(routine.name) && (!routine.owner || !!routine.result?.values?.length)) ||
       makesMiddleware(routine) ||
       makesPlugin(routine);
     // What a function makes in the middle of its work ends with that work, unless it is made to serve.
@@ -163,7 +164,12 @@ export class Lifetimes {
     if (life.endsAt) return life;
     const shape = this.facts.values.typeOf(variable)?.shape;
     if (shape === "weak" || shape === "capped" || shape === "expiring" || shape === "pool") return PASSING;
-    const end = usesOf(variable).accesses.find(({ does, site, depth: at }) => {
+    const { accesses } = usesOf(variable);
+    // A constant that stands for "none" keeps nothing.
+    const isNone = variable.role === "module" && !!variable.values?.every(({ node }) => isEmpty(node));
+    if (depth && isNone && accesses.every(({ does, guess }) => guess || (does !== "grow" && does !== "replace")))
+      return undefined;
+    const end = accesses.find(({ does, site, depth: at }) => {
       const ends = depth
         ? does === "drop" || does === "trim" || does === "replace"
         : does === "replace" || does === "reset";

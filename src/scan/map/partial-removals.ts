@@ -102,7 +102,7 @@ export function gapIn(
   const isMemo =
     growths.some((growth) => isAskedFor(growth, subject.accesses)) &&
     (CACHES.isIn(variable.name) || (unattended.length > 0 && drops.every(isInvalidation)));
-  if (isMemo && triggers.every((trigger) => trigger === "change")) return { weakness: "on-change" };
+  if (isMemo && !triggers.includes("end")) return { weakness: "on-change" };
   if (growths.some((growth) => staysWhenFired(growth, removals))) return { weakness: "on-cancel" };
   if (staysWhenFinished(drops, subject)) return { weakness: "on-request" };
   if (unattended.some(givesUp)) return { weakness: "on-answer" };

@@ -202,7 +202,6 @@ export function isCalled(routine: CodeRoutine, depth = 3): boolean {
   // A clean-up that nothing calls does not call its helpers either.
   const isLive = (caller: CodeRoutine): boolean =>
     depth === 0 || (!!caller.name && !TIDIES.isIn(caller.name)) || isCalled(caller, depth - 1);
-  return callers.some(
-    ({ site }) => site.routine !== routine && !TEST_HOOKS.test(site.routine.name) && isLive(site.routine),
-  );
+  const isForTests = (caller: CodeRoutine): boolean => TEST_HOOKS.test(caller.name) && caller.callers.length === 0;
+  return callers.some(({ site }) => site.routine !== routine && !isForTests(site.routine) && isLive(site.routine));
 }

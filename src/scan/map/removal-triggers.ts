@@ -19,7 +19,6 @@ const ENDS = new Vocabulary(
 );
 const INVALIDATES = new Vocabulary("invalidate bust refresh reload cache");
 const TAKES = new Vocabulary("pop take consume redeem claim exchange verify validate confirm");
-const ANSWERS = new Vocabulary("response reply result ack answer");
 const MOST_CALLERS = 8;
 
 function namesEnd({ name }: CodeRoutine): boolean {
@@ -48,18 +47,18 @@ function isAtEnd(site: CodeSite, levels = 2): boolean {
 }
 
 /** What it removes is given to a variable, or back to the caller. */
-function isUsed(drop: VariableAccess, { variable, accesses }: Subject): boolean {
+function isUsed(drop: VariableAccess, { variable, accesses, growths }: Subject): boolean {
   const { routine, line } = drop.site;
   const isTaking = (node: CodeNode): boolean =>
     node.kind === "call" && node.line === line && /^(pop|LoadAndDelete)$/.test(lastName(node));
   const isGivenAway = (variable.feeds ?? NONE).some(({ values }) =>
     values?.some(({ node, unit }) => unit === routine.unit && contains(node, isTaking)),
   );
-  return (
-    isGivenAway ||
-    ((TAKES.isIn(routine.name) || ANSWERS.isIn(`${routine.name} ${lastName(drop.key?.node)}`)) &&
-      isAskedFor(drop, accesses))
+  const isHeld = (variable.feeds ?? NONE).some(
+    (each) => each.role === "local" && each.routine === routine && each.line <= line,
   );
+  const isChanged = growths.some(({ site }) => site.routine === routine);
+  return isGivenAway || (isAskedFor(drop, accesses) && (TAKES.isIn(routine.name) || (isHeld && !isChanged)));
 }
 
 export function isInvalidation({ site }: VariableAccess): boolean {
@@ -67,15 +66,18 @@ export function isInvalidation({ site }: VariableAccess): boolean {
   return INVALIDATES.starts(name) || (/^_*(clear|reset)/i.test(name) && CACHES.ends(name));
 }
 
+/** A key that comes out of another collection is the next to be evicted. */
+export function isPicked({ key }: VariableAccess): boolean {
+  const named = key?.unit.symbols.get(key.node);
+  const given = named?.kind === "variable" ? (named.values ?? NONE).map(({ node }) => node) : NONE;
+  return [key?.node, ...given].some(
+    (node) => node?.kind === "index" || /^(shift|pop|popleft|next|Front|Back)$/.test(lastName(node)),
+  );
+}
+
 export function triggerOf(drop: VariableAccess, subject: Subject): RemovalTrigger {
   if (isInvalidation(drop)) return "change";
   if (isAtEnd(drop.site)) return "end";
-  // A key that comes out of another collection is the next to be evicted.
-  const key = drop.key?.unit.symbols.get(drop.key.node);
-  const isPicked = [
-    drop.key?.node,
-    ...(key?.kind === "variable" ? (key.values ?? NONE).map(({ node }) => node) : NONE),
-  ].some((node) => node?.kind === "index" || /^(shift|pop|popleft|next|Front|Back)$/.test(lastName(node)));
-  if (isPicked) return "end";
+  if (isPicked(drop)) return "end";
   return isUsed(drop, subject) ? "use" : "change";
 }

@@ -3,13 +3,15 @@ import type { CodeNode } from "../code.js";
 import type { CodeSite, Variable, VariableAccess } from "../facts/program.js";
 import { contains, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-import { checksExpiry, isInLoop, testsExpiry, testsOf } from "./conditions.js";
+import { checksExpiry, isInLoop, testsDeadline, testsExpiry, testsOf } from "./conditions.js";
 import { flowOf } from "./reach.js";
 
 export const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle breaker");
 /** What remembers that something has happened, which happens to ever new things. */
 export const MEMORIES = new Vocabulary("cooldown seen processed dedup dedupe handled notified history");
 export const CACHES = new Vocabulary("cache cached memo");
+/** A function that starts so removes its entry whether or not that has expired. */
+export const ENDS_ENTRY = new Vocabulary("delete remove finish close unregister");
 const CLOCKS = /^(now|Now|utcnow|time|monotonic|Date)$/;
 
 /** What is put in, and what that was given if it is a variable. */
@@ -64,8 +66,10 @@ export function expiresOnRead(variable: Variable, accesses: readonly VariableAcc
     accesses.filter(({ does, key, site }) => does === "read" && key && !isInLoop(site)).map(({ site }) => site.routine),
   );
   const isExpiring = (node: CodeNode): boolean =>
-    node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
-  return [...readers].some(({ func }) => func?.body.some((statement) => contains(statement, isExpiring)));
+    node.kind === "branch" && testsDeadline(node.test) && isOfEntry(node.test);
+  return [...readers].some(
+    ({ func, name }) => !ENDS_ENTRY.starts(name) && func?.body.some((statement) => contains(statement, isExpiring)),
+  );
 }
 
 /** Nobody writes an expiry, a lock or a history for an object that is dropped after one use. */

@@ -1,7 +1,6 @@
 /** How much a collection that has no bound matters. */
 import { basename } from "node:path";
 import type { Severity } from "../../model/design.js";
-import { isAskedFor } from "../map/conditions.js";
 import type { Growth, Level, MemoryPiece } from "../map/memory.js";
 import { CACHES, hasExpiry, isStamped, MEMORIES, PER_CALLER } from "../map/signs.js";
 import { Vocabulary } from "../words.js";
@@ -28,24 +27,21 @@ function remembers(piece: MemoryPiece, growth: Growth): boolean {
   if (MEMORIES.isIn(name)) return true;
   // A number with no telling name is mostly a setting, such as a size or an interval.
   if (isRenewed(piece) || NUMBERS.test(piece.type.args[0]?.name ?? "")) return false;
-  return (
-    CACHES.isIn(name) ||
-    PER_CALLER.isIn(name) ||
-    isStamped(growth.value, growth.site) ||
-    isAskedFor(growth, piece.accesses)
-  );
+  return CACHES.isIn(name) || PER_CALLER.isIn(name) || isStamped(growth.value, growth.site);
 }
 
 export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Severity {
   const { isLight, variable, life } = piece;
   const { origin } = growth;
   const key = level === piece ? growth.key : growth.innerKey;
-  // Without a key or a caller, nothing shows that a closure outlives one piece of work.
-  if (!key && life.isAssumed && variable.role === "local") return "low";
+  // Without a key or a caller, nothing shows that a closure or an item of a list outlives one piece of work.
+  if (!key && life.isAssumed && (variable.role === "local" || life.keptIn)) return "low";
   const isSent = !!origin.isFromRequest && !origin.isAnswer;
   if (origin.range === "endless") return isSent && (!key || origin.isPassing) ? "high" : "med";
   if (!key) return "low";
-  if (isSent || isMeantToGo(piece, level)) return "med";
+  // A request names what an operator has set up, and a limit is kept before that is looked up.
+  if ((isSent && (origin.range !== "installed" || PER_CALLER.isIn(piece.name))) || isMeantToGo(piece, level))
+    return "med";
   if (origin.range === "installed") return MEMORIES.isIn(variable.name) ? "med" : "low";
   // A few bytes for each row of a table are a leak, but a slow one.
   if (origin.range === "many") return isLight ? "low" : "med";

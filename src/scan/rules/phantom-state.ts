@@ -23,7 +23,9 @@ function phantomOf(piece: MemoryPiece, map: StateMap): Phantom | undefined {
   const total = count && ofTotal(piece, count, map);
   if (total) return total;
   const [growth] = piece.growths;
-  return growth && ((piece.shape === "map" ? ofBaseline(piece, growth) : undefined) ?? ofRecords(piece, growth));
+  return (
+    growth && ((piece.shape === "map" ? ofBaseline(piece, growth) : undefined) ?? ofRecords(piece, growth, map.phases))
+  );
 }
 
 function flawOf(piece: MemoryPiece, { severity, write, message, doubt, more, isUnloaded }: Phantom): CodeFlaw {

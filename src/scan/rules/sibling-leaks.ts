@@ -2,7 +2,7 @@
 import { groupBy, memoised } from "../../model/collections.js";
 import type { CodeNode } from "../code.js";
 import { type CodeRoutine, type CodeSite, type Enclosure, framesOf, type VariableAccess } from "../facts/program.js";
-import { exclude, isSame, testsEmptiness, testsOf } from "../map/conditions.js";
+import { exclude, isSame, isUnderAbsence, testsEmptiness, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import { isWider, widest } from "../map/key-ranges.js";
 import { isLasting } from "../map/life.js";
@@ -11,6 +11,7 @@ import { runsAtBirth } from "../map/phases.js";
 import { calleesOf } from "../map/reach.js";
 import type { Removal } from "../map/removal.js";
 import { atCallers, type ChangePair, type PieceChange, pairsOf, touchesOf } from "../map/siblings.js";
+import { isOnFailure } from "../map/swallowed-failures.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
@@ -81,6 +82,7 @@ function endsLife(site: CodeSite): boolean {
 /** It ends an entry's life, and does not just take it out for a while. */
 function isEviction({ access, bound, isSweep }: Removal, piece: MemoryPiece): boolean {
   if (!bound || access.guess === "among" || (access.does !== "drop" && access.does !== "trim")) return false;
+  if (isUnderAbsence(access.site)) return false;
   const putsBack = piece.growths.some(
     ({ site, key }) =>
       site.routine === access.site.routine && site.line > access.site.line && isSame(key?.node, access.key?.node),
@@ -104,9 +106,10 @@ function canLeak(piece: MemoryPiece): boolean {
     (bound === "rebuilt" && access.does !== "trim");
   const isUndone = (growth: VariableAccess): boolean =>
     piece.removals.some(
-      ({ access: { site } }) =>
+      ({ access: { site }, bound }) =>
         site.routine === growth.site.routine &&
-        framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always"),
+        (framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always") ||
+          (!!bound && site.line > growth.site.line && !exclude(site, growth.site) && !isOnFailure(site))),
     );
   if (piece.removals.some(isOwn) || piece.growths.every(isUndone)) return false;
   return piece.bound !== "cap" && widest(piece.growths.map(({ origin }) => origin)).range !== "fixed";

@@ -14,6 +14,14 @@ function readings(readers: readonly CodeUse[]): CodeFlaw["evidence"] {
   return readers.slice(0, 3).map(({ file, line }) => ({ file, line, text: "is read" }));
 }
 
+function deadWritings(writers: readonly CodeUse[]): CodeFlaw["evidence"] {
+  return writers.slice(0, 3).map(({ file, line }) => ({ file, line, text: "would write it, and never runs" }));
+}
+
+function causeOf([writer]: readonly CodeUse[]): string {
+  return writer ? `nothing calls ${writer.in}, which would write it` : "nothing writes it";
+}
+
 /** A way leads to it from a handler, a framework's hook, `main` or the top level. Undefined where that is too far to tell. */
 function isReached(routine: CodeRoutine | undefined, depth = MOST_CALLS): boolean | undefined {
   if (!routine?.func) return true;
@@ -26,7 +34,7 @@ function isReached(routine: CodeRoutine | undefined, depth = MOST_CALLS): boolea
 }
 
 /** Its readers are in use, so the callers are in sight, and none of them calls what would write it. */
-function hasOnlyDeadWriters({ readers, writers }: CodeTable, { isMentioned }: StateMap): boolean {
+function hasOnlyDeadWriters({ readers, writers }: CodeTable | CodeColumn, { isMentioned }: StateMap): boolean {
   const isDead = ({ routine }: TableUse): boolean => {
     const named = routine && namedAround(routine);
     return !!named?.name && named.callers.length === 0 && isReached(named) === false && !isMentioned(named.name);
@@ -37,9 +45,6 @@ function hasOnlyDeadWriters({ readers, writers }: CodeTable, { isMentioned }: St
 function ofTable({ name, model, declaredAt, readers, writers, columns }: CodeTable): CodeFlaw[] {
   const [reader] = readers;
   if (!declaredAt || !reader) return [];
-  const [writer] = writers;
-  const cause = writer ? `nothing calls ${writer.in}, which would write it` : "nothing writes it";
-  const dead = writers.slice(0, 3).map(({ file, line }) => ({ file, line, text: "would write it, and never runs" }));
   const named = [...columns.values()].slice(0, 4).map((column) => column.name);
   return [
     {
@@ -47,8 +52,8 @@ function ofTable({ name, model, declaredAt, readers, writers, columns }: CodeTab
       at: declaredAt,
       severity: "med",
       doubts: [ELSEWHERE],
-      message: `${name} is read${reader.in && ` by ${reader.in}`}, and ${cause}, so it is always empty.`,
-      evidence: [{ ...declaredAt, text: "is declared" }, ...readings(readers), ...dead],
+      message: `${name} is read${reader.in && ` by ${reader.in}`}, and ${causeOf(writers)}, so it is always empty.`,
+      evidence: [{ ...declaredAt, text: "is declared" }, ...readings(readers), ...deadWritings(writers)],
       fix: {
         title: `Write ${name} where its facts arise, or read them from where they are kept`,
         code: `INSERT INTO ${name} (${named.join(", ")}) VALUES (${named.map(() => "?").join(", ")});`,
@@ -59,7 +64,7 @@ function ofTable({ name, model, declaredAt, readers, writers, columns }: CodeTab
   ];
 }
 
-function ofColumn(table: CodeTable, { name, at, readers }: CodeColumn): CodeFlaw {
+function ofColumn(table: CodeTable, { name, at, readers, writers }: CodeColumn): CodeFlaw {
   const subject = `${table.model ?? table.name}.${name}`;
   const written = table.writers
     .slice(0, 1)
@@ -69,8 +74,12 @@ function ofColumn(table: CodeTable, { name, at, readers }: CodeColumn): CodeFlaw
     at,
     severity: "med",
     doubts: [ELSEWHERE],
-    message: `${subject} is read, and nothing writes it, so it keeps its default for ever.`,
-    evidence: [{ ...at, text: "is declared" }, ...readings(readers), ...written],
+    message: `${subject} is read, and ${causeOf(writers)}, so it keeps its default for ever.`,
+    evidence: [
+      { ...at, text: "is declared" },
+      ...readings(readers),
+      ...(writers.length ? deadWritings(writers) : written),
+    ],
     fix: {
       title: `Set ${name} where it changes, or work it out when it is read`,
       code: `UPDATE ${table.name} SET ${name} = ? WHERE ...;`,
@@ -91,7 +100,10 @@ export const unwrittenTable: CodeRule = {
       if (table.writers.length === 0) return table.mayGainRows ? [] : ofTable(table);
       if (!table.mayGainRows && hasOnlyDeadWriters(table, map)) return ofTable(table);
       const unwritten = [...table.columns.values()].filter(
-        ({ isWritten, readers }) => !isWritten && readers.length > 0,
+        (column) =>
+          !column.isWritten &&
+          column.readers.length > 0 &&
+          (column.writers.length === 0 || hasOnlyDeadWriters(column, map)),
       );
       // Where many are missing, so is the code that writes them.
       if (unwritten.length > MOST_UNWRITTEN) return [];

@@ -47,7 +47,7 @@ function addColumn(table: CodeTable, { name, value, tags = "", line }: FieldNode
     FILLS.test(tags) ||
     /(_id|Id|ID)$/.test(name) ||
     (!!value && contains(value, (part) => lastName(part).startsWith("Foreign")));
-  table.columns.set(columnKey(name), { name, at: placeOf(unit, line), readers: [], isWritten });
+  table.columns.set(columnKey(name), { name, at: placeOf(unit, line), readers: [], writers: [], isWritten });
 }
 
 function classModel(owner: Owner, tables: CodeTables): OrmModel | undefined {
@@ -57,8 +57,10 @@ function classModel(owner: Owner, tables: CodeTables): OrmModel | undefined {
   const entity = decorators.find((each) => /^(Entity|Table)$/.test(lastName(each)));
   const isEmbedding = bases.some(({ from }) => from === "gorm" || from === "bun");
   const isWhole = isEmbedding || fields.some(({ tags }) => /\b(gorm|bun):"/.test(tags ?? "")) || !!meta("table");
-  const columns = fields.filter(({ name, value, tags }) => {
+  const columns = fields.filter(({ name, value, tags, type }) => {
     if (name.startsWith("_")) return false;
+    // `Mapped[int]` is a column by itself.
+    if (type && !value && option("__tablename__")) return true;
     return isWhole || COLUMN_TAG.test(tags ?? "") || (value?.kind === "call" && COLUMN_CALL.test(lastName(value)));
   });
   const isDjango = columns.some(({ value }) => namesAlong(value)[0] === "models");

@@ -50,7 +50,7 @@ export class SqlReader {
     readonly at: CodeUse;
     readonly isWhole: boolean;
   }[] = [];
-  private readonly set: { readonly table: CodeTable; readonly words: readonly string[] }[] = [];
+  private readonly set: { readonly table: CodeTable; readonly words: readonly string[]; readonly at: CodeUse }[] = [];
 
   constructor(private readonly tables: CodeTables) {}
 
@@ -70,8 +70,8 @@ export class SqlReader {
 
   /** Columns may be declared after the statements that use them. */
   finish(): void {
-    for (const { table, words } of this.set) {
-      for (const column of words.map((word) => table.columns.get(word))) if (column) column.isWritten = true;
+    for (const { table, words, at } of this.set) {
+      for (const word of new Set(words)) table.columns.get(word)?.writers.push(at);
     }
     for (const { tables, words, at, isWhole } of this.selected) {
       for (const table of isWhole ? tables : []) this.readWhole.add(table);
@@ -122,7 +122,7 @@ export class SqlReader {
     table.writers.push(place);
     const rest = tokens.slice(end);
     const zeroed = isInsert ? zeroedBy(rest) : [];
-    this.set.push({ table, words: words.filter((word) => !zeroed.includes(word)) });
+    this.set.push({ table, at: place, words: words.filter((word) => !zeroed.includes(word)) });
     const last = rest.findIndex(({ key }) => (isInsert ? key === ")" : key === "where"));
     const named = last < 0 ? rest : rest.slice(0, last);
     const isBuilt = named.some(({ value }) => value.includes("$0")) || named.length < 2 || named.at(-1)?.key === ",";
@@ -160,6 +160,6 @@ export class SqlReader {
     const isWritten = rest.some(({ key }, at) => FILLED.test(key) && (at > 0 || key.endsWith("serial")));
     const key = columnKey(first.value);
     if (!table.columns.has(key))
-      table.columns.set(key, { name: first.value, at: placeOf(first), readers: [], isWritten });
+      table.columns.set(key, { name: first.value, at: placeOf(first), readers: [], writers: [], isWritten });
   }
 }

@@ -10,8 +10,10 @@ export interface TableUse extends CodeUse {
 export interface CodeColumn {
   readonly name: string;
   readonly at: CodeUse;
-  readonly readers: CodeUse[];
-  /** The database or the ORM fills it, or some code may. */
+  readonly readers: TableUse[];
+  /** The statements of SQL that set it. */
+  readonly writers: TableUse[];
+  /** The database or the ORM fills it, or some other code may. */
   isWritten: boolean;
 }
 

@@ -1,6 +1,6 @@
 import { remembered } from "../../../model/collections.js";
 import type { CodeUse } from "../../../model/scan.js";
-import type { CallNode, CodeNode, EntryNode } from "../../code.js";
+import type { CallNode, ClassNode, CodeNode, EntryNode } from "../../code.js";
 import type { Facts } from "../../facts/index.js";
 import { type CodeRoutine, type Declared, titleOf, type Unit } from "../../facts/program.js";
 import { contains, everyNode, lastName, textOf } from "../../nodes.js";
@@ -70,6 +70,7 @@ export class Mentions {
       this.within = outer;
       return false;
     }
+    if (node.kind === "class") this.options(node);
     // A table's own definition names its columns, and writes none.
     if (this.definitions.has(node)) return false;
     if (node.kind === "call") this.call(node);
@@ -88,6 +89,14 @@ export class Mentions {
       node.kind === "name" || node.kind === "member" || node.kind === "make" ? this.modelOf(node) : undefined;
     if (model) model.table.mayGainRows = true;
     return true;
+  }
+
+  /** A serializer or a form makes rows of the model that its options name. */
+  private options({ options = [] }: ClassNode): void {
+    for (const { value } of options) {
+      const { table } = this.modelOf(value) ?? {};
+      if (table) table.mayGainRows = table.hasLooseWrites = true;
+    }
   }
 
   /** `row.views` and `row["views"]`. */
@@ -128,7 +137,9 @@ export class Mentions {
       const set = columnKey(name ?? lastName(key));
       // A count that only ever starts at zero is not kept.
       if (value.kind === "literal" && value.value === "0") continue;
-      if (isRow || value.kind !== "member" || columnKey(value.name) !== set) this.writtenNames.add(set);
+      const shows = (part: CodeNode): boolean => part.kind === "member" && columnKey(part.name) === set;
+      const adds = value.kind === "operation" && (value.operator === "+" || value.operator === "-");
+      if (isRow || adds || !contains(value, shows)) this.writtenNames.add(set);
     }
   }
 

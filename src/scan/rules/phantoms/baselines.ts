@@ -2,7 +2,7 @@ import { hostOf, type Variable, type VariableAccess } from "../../facts/program.
 import { testsTime } from "../../map/conditions.js";
 import type { MemoryPiece } from "../../map/memory.js";
 import { flowOf, storesAmong } from "../../map/reach.js";
-import { contains, everyNode, lastName } from "../../nodes.js";
+import { contains, everyNode, namesAlong } from "../../nodes.js";
 import { shownAt } from "../rule.js";
 
 import type { Phantom } from "./phantom.js";
@@ -21,7 +21,10 @@ export function ofBaseline(piece: MemoryPiece, write: VariableAccess): Phantom |
     let difference: Variable | undefined;
     everyNode(routine.func.body, (node) => {
       const subtracts = (part: typeof node): boolean =>
-        part.kind === "operation" && part.operator === "-" && names.has(lastName(part.parts[1])) && !testsTime(part);
+        part.kind === "operation" &&
+        part.operator === "-" &&
+        namesAlong(part.parts[1]).some((name) => names.has(name)) &&
+        !testsTime(part);
       const target =
         node.kind === "assign" && node.value && contains(node.value, subtracts)
           ? routine.unit.symbols.get(node.target)

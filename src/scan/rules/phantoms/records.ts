@@ -1,9 +1,11 @@
+import type { CodeNode } from "../../code.js";
 import type { VariableAccess } from "../../facts/program.js";
 import type { Growth, MemoryPiece } from "../../map/memory.js";
+import type { Phases } from "../../map/phases.js";
 import { valuesOf } from "../../map/signs.js";
 import { contains, lastName, NONE } from "../../nodes.js";
 import { Vocabulary, wordsOf } from "../../words.js";
-import { MONEY, PERIODS } from "../memory-wording.js";
+import { LEDGERS, MONEY, PERIODS } from "../memory-wording.js";
 import type { Phantom } from "./phantom.js";
 import { isBacked } from "./storage.js";
 
@@ -36,15 +38,26 @@ function holdsHandles({ type, growths }: MemoryPiece): boolean {
 }
 
 /** `disabled`, which `Disable` fills: somebody has decided that, and expects it to hold. */
-function isDecision(name: string, accesses: readonly VariableAccess[]): boolean {
+function isDecision(name: string, accesses: readonly VariableAccess[], phases: Phases): boolean {
   const decided = wordsOf(name).find((word) => DECISIONS.has(word));
   const isDeciding = ({ does, site }: VariableAccess): boolean =>
-    does === "grow" && wordsOf(site.routine.name).some((word) => word.length > 3 && !!decided?.startsWith(word));
+    does === "grow" &&
+    (site.routine.callers.length === 0 || phases.isForEachRequest(site)) &&
+    wordsOf(site.routine.name).some((word) => word.length > 3 && !!decided?.startsWith(word));
   return !!decided && accesses.some(isDeciding);
 }
 
+/** What makes an entry also adds to one of its fields. */
+function addsUp(accesses: readonly VariableAccess[]): boolean {
+  const adds = (node: CodeNode): boolean =>
+    node.kind === "assign" && node.operator === "+=" && node.target.kind === "member";
+  return accesses.some(
+    ({ does, key, site }) => does === "grow" && key && site.routine.func?.body.some((each) => contains(each, adds)),
+  );
+}
+
 /** What a restart does, by the names of the collection, its entries and its owner. */
-function lossOf({ variable, type, entries, accesses }: MemoryPiece): string | undefined {
+function lossOf({ variable, type, entries, accesses }: MemoryPiece, phases: Phases): string | undefined {
   const item = type.args.at(-1)?.owner;
   // A type's name is a weaker sign, and needs a status beside it: a relay's reservation is nobody's booking.
   const names = [variable.name, item && (item.fields.has("status") || item.fields.has("Status")) ? item.name : ""];
@@ -59,14 +72,15 @@ function lossOf({ variable, type, entries, accesses }: MemoryPiece): string | un
   if (isSpent && isOnlyOne && ALLOWANCES.isIn(owner)) return "A restart gives back all that was spent.";
   if (PERIODS.isIn(variable.name) && COUNTS.ends(variable.name)) return "A restart gives back all that was spent.";
   if (isOnlyOne && MONEY.isIn(`${owner} ${item?.name}`)) return "A restart forgets what was spent.";
-  if (isDecision(variable.name, accesses)) return "A restart undoes each of these decisions.";
+  if (LEDGERS.isIn(variable.name) && addsUp(accesses)) return "A restart forgets what was used.";
+  if (isDecision(variable.name, accesses, phases)) return "A restart undoes each of these decisions.";
   // One `order` is that of the entries, where `orders` are what is sold.
   const isSequence = /order$/i.test(variable.name);
   return !isSequence && names.some((name) => RECORDS.ends(name)) ? "A restart loses all that it holds." : undefined;
 }
 
-export function ofRecords(piece: MemoryPiece, write: Growth): Phantom | undefined {
-  const loss = lossOf(piece);
+export function ofRecords(piece: MemoryPiece, write: Growth, phases: Phases): Phantom | undefined {
+  const loss = lossOf(piece, phases);
   const isRebuilt = piece.bound === "rebuilt" || !!piece.life.endsAt || (!!write.key && write.origin.range === "fixed");
   if (!loss || isRebuilt || holdsHandles(piece) || isBacked(piece)) return undefined;
   const message = `${piece.name} is written in service, and never reaches storage. ${loss}`;

@@ -25,14 +25,14 @@ export function storeOf({ variable }: MemoryPiece): Store | undefined {
   return storesAmong(flowOf([variable], "feeds", 5, isPassing)).find(isDurable);
 }
 
+/** The variables that hold the record which it is a field of, and so carry it wherever they go. */
+function wholesOf({ owner }: Variable, depth = 2): Variable[] {
+  const keepers = owner && !owner.declared && depth > 0 ? owner.keepers.slice(0, MOST_CALLERS) : [];
+  return keepers.flatMap(({ variable }) => [variable, ...wholesOf(variable, depth - 1)]);
+}
+
 export function isStored({ variable, holders }: MemoryPiece): boolean {
-  const reached = [
-    ...flowOf(
-      holders.map((place) => place.variable),
-      "feeds",
-      STEPS,
-    ),
-  ];
+  const reached = [...flowOf([...holders.map((place) => place.variable), ...wholesOf(variable)], "feeds", STEPS)];
   return (
     travels(variable.owner, "isStored") ||
     reached.some(({ store, owner }) => store ?? (owner?.methods.size ? owner.isStored : travels(owner, "isStored")))
@@ -40,12 +40,18 @@ export function isStored({ variable, holders }: MemoryPiece): boolean {
 }
 
 export function isLoaded({ variable, accesses }: MemoryPiece): boolean {
-  const sources = [...flowOf([variable], "fedBy", STEPS)];
+  const sources = [...flowOf([variable, ...wholesOf(variable)], "fedBy", STEPS)];
   // Whatever sets a total outright may be restoring it.
   const isSet = accesses.some(({ does, value }) => does === "replace" && value?.kind !== "literal");
   const isGiven = variable.values?.some(({ node }) => node.kind === "name" || node.kind === "member");
+  const isRefilled = variable.owner?.keepers
+    .slice(0, MOST_CALLERS)
+    .some((keeper) =>
+      keeper.variable.accesses?.some(({ does, site }) => does === "grow" && LOADS.isIn(site.routine.name)),
+    );
   return (
     isSet ||
+    !!isRefilled ||
     !!isGiven ||
     travels(variable.owner, "isLoaded") ||
     sources.some(({ store, owner }) => store ?? owner?.isLoaded)
@@ -57,7 +63,7 @@ export function isBacked(piece: MemoryPiece): boolean {
   const { accesses, variable } = piece;
   const isGiven = variable.values?.some(({ node }) => node.kind === "name" || node.kind === "member");
   const isCarried = travels(variable.owner, "isStored") || travels(variable.owner, "isLoaded");
-  if (isGiven || isCarried || storeOf(piece)) return true;
+  if (isGiven || isCarried || storeOf(piece) || (wholesOf(variable).length > 0 && isStored(piece))) return true;
   const writers = new Set(
     accesses
       .filter(({ does, guess }) => ["grow", "count", "replace"].includes(does) && guess !== "among")

@@ -122,7 +122,7 @@ export function ofTotal(piece: MemoryPiece, write: VariableAccess, map: StateMap
   if (isLoaded(piece) || (isNoted && !gate?.isAllowance)) return undefined;
   const isRunningTotal = isOfLedger && /^_?total/i.test(variable.name) && piece.life.lifetime === "process";
   const gap = isNoted ? "is never loaded from storage" : "never reaches storage";
-  const isNeverCleared = (isRunningTotal || MONEY.isIn(variable.name)) && !isReset;
+  const isNeverCleared = (isRunningTotal || MONEY.isIn(variable.name) || LEDGERS.isIn(variable.name)) && !isReset;
   return {
     severity: [gate, isForLong, FUNDS.isIn(variable.name), isNeverCleared].some(Boolean) ? "med" : "low",
     write,

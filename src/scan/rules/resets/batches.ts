@@ -54,7 +54,10 @@ export function batchesOf({ variable }: MemoryPiece, reset: CodeSite): Map<CodeR
     (next) => next.role === "local" || next === routine.result,
   )) {
     const host = each.role === "local" && each.routine ? hostOf(each.routine) : undefined;
-    if (host) batches.set(host, [...(batches.get(host) ?? NONE), each]);
+    // `store(take())` has no name for the batch.
+    const callers = each === routine.result ? routine.callers.map(({ site }) => site.routine) : NONE;
+    for (const holder of host ? [host] : new Set(callers))
+      batches.set(holder, [...(batches.get(holder) ?? NONE), each]);
   }
   return batches;
 }

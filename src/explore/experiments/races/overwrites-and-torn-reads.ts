@@ -40,6 +40,12 @@ function overwrites({ event, step, after }: Write, column: string): boolean {
   );
 }
 
+/** As a SELECT of a row's key, it learns nothing of the value. */
+function seesOnlyThatItIsThere(event: Event): boolean {
+  const command = event.step?.redis?.name ?? "";
+  return event.kind === "get" && event.cell.value !== null && ["EXISTS", "HEXISTS", "TTL", "PTTL"].includes(command);
+}
+
 /** The writer's last look at the field before its write, with what it saw. */
 function lastRead(
   lab: Lab,
@@ -48,7 +54,7 @@ function lastRead(
   column: string,
 ): { read: Event; saw: Value } | undefined {
   for (const read of events.slice(0, write.at).reverse()) {
-    if (read.by !== write.by) continue;
+    if (read.by !== write.by || seesOnlyThatItIsThere(read)) continue;
     if (read.kind === "get" && addressOf(read.cell.resource, read.cell.instance, read.cell.key) === write.id)
       return { read, saw: read.cell.value };
     if (read.kind !== "sql") continue;

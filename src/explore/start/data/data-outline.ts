@@ -6,7 +6,8 @@ import {
   tablesWritten,
 } from "../../../analysis/access/footprint.js";
 import { parentsOf, tablesBelow } from "../../../analysis/access/references.js";
-import { columnSlot, fieldSlot, resourceSlot } from "../../../analysis/dataflow/slots.js";
+import { columnSlot, fieldSlot, partsOf, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
+import type { Usage } from "../../../analysis/dataflow/usage.js";
 import { memoised, remembered, unique } from "../../../model/collections.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import type { Entity } from "../../../model/entity.js";
@@ -96,10 +97,24 @@ function amountOf(carrier: Row | Entry, name: string, value: Value | undefined):
   return formsOf(carrier)?.[name] ? "~" : String(Math.sign(Number(value)));
 }
 
+/** It is copied to where a step tests it, or may be NULL where a key would then not hold. */
+export function decidesElsewhere(usage: Usage, slot: Slot): boolean {
+  const { slots, isKey } = usage.domainOf(slot);
+  if (isKey) return usage.writesTo(slot).length > 0 && usage.columnAt(slot)?.notNull === false;
+  return slots.some((other) => partsOf(other).kind !== "parameter" && usage.testsOf(other).length > 0);
+}
+
 interface StateColumn {
   readonly name: string;
   readonly values: readonly Value[];
+  /** A quantity that requests make. */
   readonly isMade: boolean;
+  /** Any other number that requests store. */
+  readonly isSent: boolean;
+}
+
+function cellOutline(row: Row, { name, values, isMade, isSent }: StateColumn): Value {
+  return isMade || (isSent && formsOf(row)?.[name]) ? amountOf(row, name, row[name]) : stateOf(row[name], values);
 }
 
 export class Outliner {
@@ -112,16 +127,17 @@ export class Outliner {
       usage.testsOf(slotOf(name)).length > 0 ||
       partlyNamedKeyOf(this.lab, entity.name).includes(name) ||
       usage.lifecycleAt(slotOf(name)) !== undefined;
-    const tested = entity.columns
-      .map(({ name }) => name)
-      .filter((name) => isTested(name) || entity.softDelete === name);
+    const names = entity.columns.map(({ name }) => name);
+    const tested = names.filter((name) => isTested(name) || entity.softDelete === name);
+    const telling = names.filter((name) => tested.includes(name) || decidesElsewhere(usage, slotOf(name)));
     const isNumber = (name: string): boolean =>
       isNumeric(usage.domainOf(slotOf(name)).kind) && usage.domainOf(slotOf(name)).isMeasured;
     return {
-      states: tested.map((name) => ({
+      states: telling.map((name) => ({
         name,
         slot: slotOf(name),
         values: isNumber(name) ? usage.domainOf(slotOf(name)).listed : namedValues(usage, slotOf(name)),
+        isSent: isNumber(name) && !givenTables(this.lab).has(entity.name),
         isMade: isNumber(name) && usage.isQuantity(slotOf(name)) && !givenTables(this.lab).has(entity.name),
       })),
       links: tested.filter(
@@ -148,10 +164,7 @@ export class Outliner {
     const { links } = this.columnsOf(entity);
     const outlines = rows
       .slice(0, ROWS_THAT_COUNT)
-      .map(
-        (row) =>
-          `${entity.name}(${seen.map(({ name, values, isMade }) => (isMade ? amountOf(row, name, row[name]) : stateOf(row[name], values)))})`,
-      );
+      .map((row) => `${entity.name}(${seen.map((column) => cellOutline(row, column))})`);
     const [first, second] = rows;
     const shared = first && second ? links.map((name) => Number(first[name] === second[name])).join("") : "";
     return [`${entity.name}#${Math.min(rows.length, 2)}${shared}`, ...unique(outlines).sort()];
@@ -172,7 +185,8 @@ export class Outliner {
 
   messageOutline({ trigger }: Operation, fields: Row): string {
     const isNamed = ([name, value]: [string, Value]): boolean =>
-      trigger.kind === "queue" && namedValues(this.lab.usage, fieldSlot(trigger.queue, name)).includes(value);
+      trigger.kind === "queue" &&
+      (value === null || namedValues(this.lab.usage, fieldSlot(trigger.queue, name)).includes(value));
     return JSON.stringify(Object.entries(fields).filter(isNamed));
   }
 

@@ -40,7 +40,12 @@ export function groupsOf<Item>(items: Iterable<Item>, keyOf: (item: Item) => str
 
 /** The first item of each key. */
 export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Item[] {
-  return groupsOf(items, keyOf).map(([first]) => first);
+  const firsts = new Map<string, Item>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
 }
 
 export function remembered<Key, Kept>(map: Map<Key, Kept>, key: Key, make: () => Kept): Kept {

@@ -41,7 +41,7 @@ function distinguished(diagnosis: Diagnosis, { trail }: Anomaly): Diagnosis {
 /** A run by itself may break several rules. Any other anomaly goes to the first rule that fits. */
 function candidatesOf(anomaly: Anomaly, rules: readonly Rule[], context: AuditContext): Candidate[] {
   const candidates: Candidate[] = [];
-  for (const [rank, rule] of rules.entries()) {
+  for (const rule of rules) {
     const plain = rule.diagnose?.(anomaly, context);
     if (!plain) continue;
     const diagnosis = distinguished(plain, anomaly);
@@ -50,7 +50,7 @@ function candidatesOf(anomaly: Anomaly, rules: readonly Rule[], context: AuditCo
     const names = [...head, ...diagnosis.detail];
     candidates.push({
       rule,
-      rank,
+      rank: rules.indexOf(rule),
       anomaly,
       diagnosis,
       severity,

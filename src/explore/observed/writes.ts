@@ -63,7 +63,7 @@ export const historyOf = memoised((trail: Trail): History => {
   const events = eventsOf(trail);
   const writes: Write[] = [];
   const open = new Map<Attempt | undefined, { event: EventOf<"sql">; at: number }[]>();
-  for (const [at, event] of events.entries()) {
+  events.forEach((event, at) => {
     const pending = open.get(event.by) ?? [];
     if (event.kind === "write") writes.push(...writesOfEvent(event, at, at));
     else if (event.kind === "sql") open.set(event.by, [...pending, { event, at }]);
@@ -83,7 +83,7 @@ export const historyOf = memoised((trail: Trail): History => {
     } else if (event.kind === "commit") {
       for (const made of pending.splice(event.single ? -1 : 0)) writes.push(...writesOfEvent(made.event, made.at, at));
     }
-  }
+  });
   return { events, writes };
 });
 

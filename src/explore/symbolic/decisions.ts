@@ -124,10 +124,12 @@ export class Decisions {
   decide({ value, sides }: Tracked, site: string, isGoal = false): boolean {
     const holds = isTrue(value);
     if (!sides) return holds;
-    const [own, otherwise] = holds ? [sides.holds, sides.fails] : [sides.fails, sides.holds];
+    const own = holds ? sides.holds : sides.fails;
+    const otherwise = holds ? sides.fails : sides.holds;
     const held = own.find((way) => gapOf(way, this.values) === 0) ?? [];
     const { stage } = this;
-    const [key, otherKey] = [decisionKey(stage, site, holds), decisionKey(stage, site, !holds)];
+    const key = decisionKey(stage, site, holds);
+    const otherKey = decisionKey(stage, site, !holds);
     this.made.push({ key, otherKey, stage, site, holds, held, otherwise, isGoal });
     return holds;
   }

@@ -159,7 +159,8 @@ export class Calculator {
     if (expr.left.kind === "tuple" || op === "||" || op.endsWith("like")) return this.opaque(expr, frame);
     if (isOrderingOperator(op) && expr.left.kind === "binary" && expr.left.op === "/")
       return this.share(expr.left, op, this.of(expr.right, frame), frame);
-    const [left, right] = [this.of(expr.left, frame), this.of(expr.right, frame)];
+    const left = this.of(expr.left, frame);
+    const right = this.of(expr.right, frame);
     if (op === "or") return this.context.decisions.or(left, right);
     if (op === "+" || op === "-") return this.sum(left, op, right);
     if (op === "*" || op === "/" || op === "%") return this.product(expr, op, left, right);

@@ -48,11 +48,11 @@ export function plus(a: Linear, b: Linear, times = 1): Linear {
   const constant = a.constant + times * b.constant;
   if (b.terms.size === 0) return { constant, terms: a.terms };
   const terms = new Map(a.terms);
-  for (const [unknown, factor] of b.terms) {
+  b.terms.forEach((factor, unknown) => {
     const sum = (terms.get(unknown) ?? 0) + times * factor;
     if (Math.abs(sum) < 1e-12) terms.delete(unknown);
     else terms.set(unknown, sum);
-  }
+  });
   return { constant, terms };
 }
 
@@ -62,7 +62,9 @@ export function scaled(form: Linear, times: number): Linear {
 
 export function evaluate({ constant, terms }: Linear, values: Values): number {
   let sum = constant;
-  for (const [unknown, factor] of terms) sum += factor * (values.get(unknown) ?? unknown.initial);
+  terms.forEach((factor, unknown) => {
+    sum += factor * (values.get(unknown) ?? unknown.initial);
+  });
   // A span of time has more digits than rounding would leave.
   return Number.isInteger(sum) || Math.abs(sum) > 1e6 ? sum + 0 : Number(sum.toPrecision(12));
 }

@@ -21,6 +21,8 @@ import { constantOf, type Values } from "./linear.js";
 import { StatementTracer, type TrackedTables } from "./statements.js";
 import { TrackedData } from "./tracked-data.js";
 
+const UNDOING: ReadonlySet<Event["kind"]> = new Set(["rollback", "error", "hang"]);
+
 const runSteps = memoised((lab: Lab) => memoised(lab.scale.step));
 
 function takesLock({ design }: Lab, step: Step): boolean {
@@ -92,11 +94,11 @@ export class Trace {
   private begin({ params, seat, program }: Attempt, sent: Row): void {
     this.ran.add(program.operation);
     const known = this.messages.get(params) ?? (seat === undefined ? undefined : formsOf(sent));
-    const tracked = Object.entries(params).map(([name, value]): [string, Tracked] => [
-      name,
-      known?.[name]?.value === value ? known[name] : { value },
-    ]);
-    this.variables = new Map(tracked);
+    this.variables = new Map();
+    for (const name in params) {
+      const value = params[name] ?? null;
+      this.variables.set(name, known?.[name]?.value === value ? known[name] : { value });
+    }
     this.forks.clear();
     for (const { lower, upper } of sentRangesOf(this.lab, program.operation))
       this.decisions.fix(compared(this.variables.get(lower) ?? NULL, "<", this.variables.get(upper) ?? NULL));
@@ -127,8 +129,8 @@ export class Trace {
     const fits = (row: TrackedRow): boolean =>
       next?.kind === "sql" &&
       Object.entries(row).every(([name, { value }]) => !isOwn(name) || next.environment.variable(name) === value);
-    const [row = {}] = rows.splice(Math.max(rows.findIndex(fits), 0), 1);
-    for (const [name, one] of Object.entries(row)) if (isOwn(name)) this.variables.set(name, one);
+    const row = (next ? rows.splice(Math.max(rows.findIndex(fits), 0), 1)[0] : rows.shift()) ?? {};
+    for (const name in row) if (isOwn(name)) this.variables.set(name, row[name] ?? NULL);
   }
 
   private bindItem({ bound = [] }: EventOf<"pass">, step: StepOf<"forItems">): void {
@@ -192,7 +194,7 @@ export class Trace {
     const statement = step && statementOf(step);
     if (event.kind === "error" && statement) this.tracer().run(statement);
     if (event.kind === "commit") this.committed = this.data.tables;
-    if (["rollback", "error", "hang"].includes(event.kind) || (event.kind === "fault" && event.fault === "crash"))
+    if (UNDOING.has(event.kind) || (event.kind === "fault" && event.fault === "crash"))
       this.data.tables = this.committed;
     if (!step || !event.step) return;
     if (step.kind === "forEntries" && !this.loops.has(step)) this.loops.set(step, []);

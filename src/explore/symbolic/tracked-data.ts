@@ -61,8 +61,8 @@ export class TrackedData {
     world?: World,
   ) {
     const tables = new Map<string, TrackedTable>();
-    for (const [table, rows] of Object.entries(start.tables))
-      tables.set(table, this.tableOf(table, rows, world?.database.committed.rows(table)));
+    for (const table in start.tables)
+      tables.set(table, this.tableOf(table, start.tables[table] ?? [], world?.database.committed.rows(table)));
     this.tables = tables;
     for (const { resource, instance, key, value } of world?.cells.values() ?? []) {
       const entry = start.resources[resource]?.find((other) => other.key === key);
@@ -112,7 +112,8 @@ export class TrackedData {
       const rows = new Map(tables.get(table));
       const at = left.findIndex((one) => one.table === table && one.id === (before ? id : undefined));
       const meant = (at < 0 ? rows.get(id) : left.splice(at, 1)[0]?.row) ?? {};
-      for (const [name, one] of Object.entries(after ? meant : {})) {
+      for (const name in after ? meant : {}) {
+        const one = meant[name] ?? NULL;
         if (one.sides) this.decisions.fix(one);
         else this.decisions.confirm(one, after?.[name] ?? null);
       }
@@ -220,8 +221,9 @@ export class TrackedData {
     };
     for (const [table, rows] of this.tables) {
       for (const [id, row] of rows === before.get(table) ? [] : rows) {
-        for (const [name, one] of Object.entries(row))
-          if (one.form && one !== before.get(table)?.get(id)?.[name]) askSign(columnSlot(table, name), one);
+        const old = before.get(table)?.get(id);
+        for (const name in row)
+          if (row[name]?.form && row[name] !== old?.[name]) askSign(columnSlot(table, name), row[name]);
       }
     }
     for (const cell of written) askSign(resourceSlot(cell.resource), this.entryAt(cell, cell.value));

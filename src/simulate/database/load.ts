@@ -13,8 +13,14 @@ import { inKeyOrder, NO_REQUEST, type Table } from "./table.js";
 
 /** How many serial keys of this table the rows have used up. */
 export function serialsUsed(table: Table, rows: readonly Row[]): number {
-  const parts = rows.flatMap((row) => Object.values(row).map(serialParts));
-  return parts.reduce((most, part) => (part?.tableIndex === table.position ? Math.max(most, part.count) : most), 0);
+  let most = 0;
+  for (const row of rows) {
+    for (const name in row) {
+      const part = serialParts(row[name] ?? null);
+      if (part?.tableIndex === table.position) most = Math.max(most, part.count);
+    }
+  }
+  return most;
 }
 
 function loadTable(table: Table, rows: readonly Row[]): { list: RowList; serials: number } {
@@ -73,8 +79,9 @@ const statesOf = memoised((_: Schema) => new Map<string, State<never>>());
 export function load(schema: Schema, tables: Given["tables"]): State<never> {
   const sequences = new Map<string, number>();
   const lists: RowList[] = [];
-  for (const [name, rows] of Object.entries(tables)) {
-    if (rows.length === 0) continue;
+  for (const name in tables) {
+    const rows = tables[name];
+    if (!rows?.length) continue;
     const { list, serials } = loadedRows(schema.table(name))(rows);
     lists.push(list);
     if (serials > 0) sequences.set(name, serials);

@@ -14,20 +14,26 @@ export interface Token {
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$]*`;
 const BLANK = /\s+|(?:--|\/\/|#(?![>{]))[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y;
-type Patterns = readonly (readonly [Token["kind"], RegExp])[];
+type Patterns = readonly { readonly kind: Token["kind"]; readonly pattern: RegExp }[];
 const patternsFor = byAlphabet(
   (spelled): Patterns => [
-    ["string", new RegExp(spelled(String.raw`[eEnN]?'(?:[^'\\\n]|''|\\'(?=[\p{L}])|\\)*'`), "uy")],
-    ["word", new RegExp(spelled(NAME), "uy")],
-    ["number", /(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[+-]?\d+)?/iy],
-    ["quoted", /"(?:[^"\n]|"")*"|`(?:[^`\n]|``)*`/y],
-    ["variable", new RegExp(`[:@]${spelled(NAME)}`, "uy")],
-    ["string", /\$(\w*)\$[\s\S]*?\$\1\$/y],
-    ["placeholder", new RegExp(String.raw`\?\d*|\$\d+|\$${spelled(NAME)}|[$#]?\{[\w. ]{1,60}\}|%\(\w+\)s`, "uy")],
+    { kind: "string", pattern: new RegExp(spelled(String.raw`[eEnN]?'(?:[^'\\\n]|''|\\'(?=[\p{L}])|\\)*'`), "uy") },
+    { kind: "word", pattern: new RegExp(spelled(NAME), "uy") },
+    { kind: "number", pattern: /(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[+-]?\d+)?/iy },
+    { kind: "quoted", pattern: /"(?:[^"\n]|"")*"|`(?:[^`\n]|``)*`/y },
+    { kind: "variable", pattern: new RegExp(`[:@]${spelled(NAME)}`, "uy") },
+    { kind: "string", pattern: /\$(\w*)\$[\s\S]*?\$\1\$/y },
+    {
+      kind: "placeholder",
+      pattern: new RegExp(String.raw`\?\d*|\$\d+|\$${spelled(NAME)}|[$#]?\{[\w. ]{1,60}\}|%\(\w+\)s`, "uy"),
+    },
     // A string may run over lines, but only when its closing quote ends a value: a stray apostrophe must not swallow text.
-    ["string", /'(?:[^']|''){0,2000}'(?=\s*(?:[,;)]|$))/y],
-    ["broken", /['"`]/y],
-    ["symbol", /<=>|->>|#>>|\.\.\.+|<>|!=|<=|>=|==|=>|:=|::|\|\||&&|->|#>|@>|<@|@@|!~\*?|~\*|<<|>>|[\s\S]/uy],
+    { kind: "string", pattern: /'(?:[^']|''){0,2000}'(?=\s*(?:[,;)]|$))/y },
+    { kind: "broken", pattern: /['"`]/y },
+    {
+      kind: "symbol",
+      pattern: /<=>|->>|#>>|\.\.\.+|<>|!=|<=|>=|==|=>|:=|::|\|\||&&|->|#>|@>|<@|@@|!~\*?|~\*|<<|>>|[\s\S]/uy,
+    },
   ],
 );
 /** What a word processor or a wiki makes of an operator. */
@@ -55,7 +61,7 @@ function plainSymbol(symbol: string, text: string, start: number): string {
 }
 
 function tokenAt(text: string, start: number, startsLine: boolean, patterns: Patterns): Token {
-  for (const [kind, pattern] of patterns) {
+  for (const { kind, pattern } of patterns) {
     pattern.lastIndex = start;
     if (!pattern.test(text)) continue;
     const typed = text.slice(start, pattern.lastIndex);

@@ -175,7 +175,8 @@ const latestIn = memoised((_: Lab) => new WeakMap<World["database"], { rest: unk
 export function load(lab: Lab, start: Start): Loaded | undefined {
   const world = worldOf(lab.machine, start);
   if (!isWorld(world)) return undefined;
-  const [rest, latest] = [restOf(start), latestIn(lab).get(world.database)];
+  const rest = restOf(start);
+  const latest = latestIn(lab).get(world.database);
   if (latest?.rest.length === rest.length && rest.every((part, at) => part === latest.rest[at]))
     return { start, world: latest.world };
   latestIn(lab).set(world.database, { rest, world });

@@ -77,12 +77,12 @@ export function isWorld(loaded: World | Refusal): loaded is World {
 export function seated(machine: Machine, world: World, calls: readonly Call[]): World {
   const actors: Actor[] = [];
   const messages: Message[] = [];
-  for (const [seat, { operation, params, instance = 0 }] of calls.entries()) {
+  calls.forEach(({ operation, params, instance = 0 }, seat) => {
     const program = machine.program(operation);
     if (program.operation.trigger.kind === "queue")
       messages.push(waitingFor(program.operation, { message_id: `message-${seat + 1}`, ...params }, seat));
     else actors.push(newActor(seat, { program, params, batch: undefined, instance, seat, number: 1 }));
-  }
+  });
   messages.push(...timersIn(world));
   return withActors(world, actors, messages.length > 0 ? messages : NONE);
 }

@@ -45,7 +45,7 @@ function makeRuns({ machine }: Lab, world: World, operation: Operation, params: 
   let states = 0;
   const follow = (trail: Trail): void => {
     const now = trail.world;
-    const [actor] = now.actors;
+    const actor = now.actors[0];
     if (!actor || actor.phase.kind === "ended") {
       ends.push(trail);
       return;
@@ -90,7 +90,8 @@ export function runEveryWay(lab: Lab, world: World, operation: Operation, params
 function probeOf(lab: Lab, operation: Operation, { trails, states }: Runs): Probe {
   const all = { trails, path: "", endsOk: false, acts: false, matchesNothing: false, states };
   const paths = trails.map((trail) => {
-    let [path, acts] = ["", false];
+    let path = "";
+    let acts = false;
     for (const event of eventsOf(trail)) {
       path += eventCode(lab, event);
       acts ||= isDeed(event);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { audit } from "../../src/audit/audit.js";
+import { EditInspections } from "../../src/audit/edit-inspections.js";
 import { examine, flawId, flawsOf } from "../../src/audit/examine.js";
 import { verifier } from "../../src/audit/verify.js";
 import { observe } from "../../src/explore/behaviour.js";
@@ -81,3 +82,30 @@ testRuns("a full audit of the mended design agrees with each verified fix", { qu
   await fc.assert(property, { seed: 33, ...runs, endOnFailure: true, unbiased: true });
   expect(verified).toBeGreaterThan(0);
 });
+
+testRuns(
+  "a finding's own race refutes no edit that would be verified without it",
+  { quick: 6, all: 30 },
+  async (runs) => {
+    const lock = fc.constantFrom("", " FOR UPDATE", " FOR SHARE");
+    const take = fc.constantFrom(
+      [TAKE],
+      [`${TAKE} AND seats > 0`, "require rows = 1"],
+      [`${TAKE} AND seats = :seats`, "require rows = 1"],
+    );
+    const seen = { refuted: 0, verified: 0 };
+    const property = fc.asyncProperty(lock, take, fc.boolean(), async (lock, take, isWrapped) => {
+      const body = [READ + lock, CHECK, ...take];
+      const steps = isWrapped ? ["BEGIN", ...body, "COMMIT"] : body;
+      const spy = vi.spyOn(EditInspections.prototype, "showsAgain");
+      const quick = await isVerified(steps);
+      seen.refuted += Number(spy.mock.results.some(({ value }) => value));
+      seen.verified += Number(quick);
+      spy.mockReturnValue(false);
+      expect(await isVerified(steps).finally(() => spy.mockRestore())).toBe(quick);
+    });
+    await fc.assert(property, { seed: 34, ...runs, endOnFailure: true, unbiased: true });
+    expect(seen.refuted).toBeGreaterThan(0);
+    expect(seen.verified).toBeGreaterThan(0);
+  },
+);

@@ -183,6 +183,15 @@ async def close_session_pool():
       ["unbounded-state default.pending"],
     ],
     [
+      "under what a watcher finds",
+      {
+        "app.go": `package p
+type LogWatcher struct { offsets map[string]int64 }
+func (w *LogWatcher) Note(path string, n int64) { w.offsets[path] = n }`,
+      },
+      ["unbounded-state LogWatcher.offsets"],
+    ],
+    [
       "in a type that another platform declares empty",
       {
         "app.go": `package p
@@ -208,6 +217,33 @@ describe("nothing is reported", () => {
         "app.ts": `const NONE: Table[] = [];
 class Table { rows = new Map(); put(id: string) { this.rows.set(id, 1); } }
 export function answer(req, res) { const table = new Table(); table.put(req.body.id); return NONE; }`,
+      },
+      [],
+    ],
+    [
+      "for a total in a record that is stored whole",
+      {
+        "app.js": `const state = { creditsTotal: 0, byDay: {} };
+export function spend(n) { state.creditsTotal += n; save(); }
+function save() { fs.writeFileSync("s.json", JSON.stringify(state)); }
+Object.assign(state, JSON.parse(fs.readFileSync("s.json")));`,
+      },
+      [],
+    ],
+    [
+      "for an index that drops what is gone already",
+      {
+        "app.js": `const jobs = new Map(), index = new Set();
+export function add(jobId) { jobs.set(jobId, {}); index.add(jobId); }
+export function evict() {
+  for (const id of index) {
+    const job = jobs.get(id);
+    if (!job) { index.delete(id); continue; }
+    jobs.delete(id);
+    index.delete(id);
+  }
+}
+setInterval(evict, 9);`,
       },
       [],
     ],

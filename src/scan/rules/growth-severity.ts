@@ -8,6 +8,8 @@ import { Vocabulary } from "../words.js";
 /** Of these a program has a few, which expire again and again. */
 const RENEWED = new Vocabulary("token oauth jwks discovery config credential secret");
 
+const DISCOVERS = new Vocabulary("watcher monitor poller scraper");
+
 const NUMBERS = /^(u?int\d*|float\d*|number|Duration|time\.Duration)$/;
 
 function isRenewed({ name, variable }: MemoryPiece): boolean {
@@ -31,17 +33,25 @@ function remembers(piece: MemoryPiece, growth: Growth): boolean {
 }
 
 export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Severity {
-  const { isLight, variable, life } = piece;
+  const { variable, life } = piece;
   const { origin } = growth;
   const key = level === piece ? growth.key : growth.innerKey;
   // Without a key or a caller, nothing shows that a closure or an item of a list outlives one piece of work.
   if (!key && life.isAssumed && (variable.role === "local" || life.keptIn)) return "low";
   const isSent = !!origin.isFromRequest && !origin.isAnswer;
   if (origin.range === "endless") return isSent && (!key || origin.isPassing) ? "high" : "med";
-  if (!key) return "low";
+  return key ? severityByKey(piece, level, growth, isSent) : "low";
+}
+
+/** For a key that is not known to come and go. */
+function severityByKey(piece: MemoryPiece, level: Level, growth: Growth, isSent: boolean): Severity {
+  const { isLight, variable } = piece;
+  const { origin } = growth;
   // A request names what an operator has set up, and a limit is kept before that is looked up.
   if ((isSent && (origin.range !== "installed" || PER_CALLER.isIn(piece.name))) || isMeantToGo(piece, level))
     return "med";
+  // What a watcher finds comes and goes without a word to it.
+  if (DISCOVERS.ends(variable.owner?.name ?? "") && !isLight) return "med";
   if (origin.range === "installed") return MEMORIES.isIn(variable.name) ? "med" : "low";
   // A few bytes for each row of a table are a leak, but a slow one.
   if (origin.range === "many") return isLight ? "low" : "med";

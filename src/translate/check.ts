@@ -1,11 +1,13 @@
 /** What a reader is told about a reading. It never holds a finding. */
 import { unreadIn } from "../audit/unread.js";
+import { CATALOGUE } from "../checks/rules.js";
 import { uniqueBy } from "../model/collections.js";
 import type { Design, Note } from "../model/design.js";
 import type { Citation } from "../model/reading.js";
 import { InputError, type Problem } from "../model/source.js";
 import { numbersOf } from "../read/reading/citations.js";
 import type { OpenReading } from "../read/reading/open.js";
+import { didYouMean } from "../read/suggest.js";
 import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
 import type { ReadingTask } from "./reading-task.js";
@@ -33,6 +35,19 @@ function notesOn(design: Design, file: string): Note[] {
   ).sort((a, b) => a.span.start - b.span.start);
 }
 
+/** Whether an entry matches a finding is not told, so a misspelt rule would go unnoticed. */
+function unknownRulesIn({ accepted }: Design, file: string): Problem[] {
+  const ids = CATALOGUE.map(({ id }) => id);
+  return accepted.flatMap(({ rule, span }) => {
+    if (rule === undefined || ids.includes(rule) || span.file !== file) return [];
+    return {
+      span,
+      message: `there is no rule \`${rule}\``,
+      mend: didYouMean(rule, ids) ?? `Use one of ${ids.join(", ")}.`,
+    };
+  });
+}
+
 /** Found from the citations alone, so that a mistake elsewhere does not hide them for a round. */
 async function uncitedIn(assignment: ReadingTask, { parts }: OpenReading): Promise<readonly Citation[]> {
   const fileOf = ({ file }: Citation): string => (assignment.reads ? `${file}:` : "");
@@ -53,7 +68,11 @@ export async function check(assignment: ReadingTask, content: string | Uint8Arra
     const { slips = [], uncovered = [] } = (await assignment.design(verbatim)).reading ?? {};
     const design = await assignment.design(verbatim, true);
     const scenarios = unstartableIn(design).filter(({ span }) => span.file === assignment.path);
-    return { problems: [...slips, ...scenarios], uncited: uncovered, notes: notesOn(design, assignment.path) };
+    return {
+      problems: [...slips, ...scenarios, ...unknownRulesIn(design, assignment.path)],
+      uncited: uncovered,
+      notes: notesOn(design, assignment.path),
+    };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { problems: error.problems, uncited: reading ? await uncitedIn(assignment, reading) : [], notes: [] };

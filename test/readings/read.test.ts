@@ -166,6 +166,13 @@ describe("read", () => {
     expect(await notes("seen = 2")).toContain("None gets past `require seen = 2`");
   });
 
+  test("--check refuses an accepted entry for a rule that does not exist", async () => {
+    const reading = `${READING}accepted:\n  - {rule: unbounded-growth, subject: bikes, reason: meant, lines: 1}\n`;
+    const cwd = folderWith({ "design.md": DOCUMENT, "design.reading.yaml": reading });
+    const { stdout, status } = await cli(cwd, ["read", "design.md", "--check"]);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/no rule `unbounded-growth`.*unbounded-state/s)]);
+  });
+
   test("--check fails on a stale part until it is pinned again", async () => {
     const cwd = folderWith({ "design.md": DOCUMENT.replace("409", "410"), "design.reading.yaml": pin() });
     const statuses = [];

@@ -17,7 +17,7 @@ import { oneScript } from "../../fixes/redis/one-script.js";
 import { reliableQueue } from "../../fixes/redis/reliable-queue.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import { type Design, named } from "../../model/design.js";
-import type { Event } from "../../simulate/events.js";
+import type { Event, EventOf } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
@@ -62,6 +62,9 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
   const outward =
     ((done.some(isWrite) || isDownstream) && undone.find(isOutward)) ||
     (undone.some(isWrite) && done.findLast(isOutward));
+  const isPayment = (event: EventOf<"call" | "publish">): boolean =>
+    named(design.externals, receiverOf(event))?.effect === "payment";
+  const paid = undone.some(isWrite) ? done.filter(isOutward).findLast(isPayment) : undefined;
   const trigger =
     isDownstream && done.length === 0 && operation.trigger.kind === "queue" ? operation.trigger.queue : undefined;
   const name = outward ? receiverOf(outward) : trigger;
@@ -70,7 +73,8 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
   const isLossy = source.kind === "queue" && named(design.queues, source.queue)?.delivery === "at-most-once";
   const write = [...done, ...undone].find((event) => event.kind === "sql");
   const command = write ? undefined : [...done, ...undone].find((event) => event.step?.redis)?.step?.redis?.name;
-  const both = `the ${command ?? "commit"} and ${name}`;
+  // A payment that is not recorded weighs more than the message that is lost with it.
+  const both = `the ${command ?? "commit"} and ${paid ? receiverOf(paid) : name}`;
   const why = isLossy
     ? `${source.queue} delivers at most once, so the message never comes again.`
     : `Nothing makes ${both} happen together.`;

@@ -137,7 +137,8 @@ function rowText(offence: Offence, never: Select, row: Row): string {
   const name = subject.isResource
     ? entryText(subject.name, subject.key.map(valueAt))
     : `${subject.name} ${keyText(offence, subject)}`;
-  return facts ? `${name} has ${facts}` : `${name} exists`;
+  const partner = never.from.slice(1).map(nameOf).find(Boolean);
+  return facts || partner ? `${name} has ${facts || `a matching row in ${partner}`}` : `${name} exists`;
 }
 
 /** "orders 7 has status = 'paid' and no matching row in payments". `row` is the first that the query returns. */

@@ -4,11 +4,12 @@ import { columnsIn } from "../../analysis/access/footprint.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { partsOf } from "../../analysis/dataflow/slots.js";
 import { usageOf } from "../../analysis/dataflow/usage.js";
+import { unique } from "../../model/collections.js";
 import { type Design, type Given, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Row, Select, Value } from "../../model/sql.js";
 import { isRefusal } from "../../simulate/database/index.js";
-import { isGenerated } from "../../simulate/generated.js";
+import { isGenerated, isTime } from "../../simulate/generated.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { World } from "../../simulate/world.js";
 import { columnOwners } from "../../sql/scope.js";
@@ -16,17 +17,19 @@ import { allExpressions, childrenOf } from "../../sql/walk.js";
 import type { Trail } from "../observed/trail.js";
 import { historyOf } from "../observed/writes.js";
 
-/** Each key of a table that the run has generated, with the number that a sequence would have given it. */
-function numberedKeys(entity: Entity, given: Given, trail: Trail): [Value, number][] {
-  const [column, ...others] = primaryKeyOf(entity);
-  if (column === undefined || others.length > 0) return [];
+/** Of a key of several columns, those that name no other row. */
+function ownKeyOf(entity: Entity): readonly string[] {
+  const key = primaryKeyOf(entity);
+  return key.filter((name) => key.length === 1 || !entity.references.some(({ columns }) => columns.includes(name)));
+}
+
+/** Each value of a key's column that the run has generated, with the number that a sequence would have given it. */
+function numberedKeys(entity: Entity, column: string, given: Given, trail: Trail): [Value, number][] {
   const keys = (given.tables[entity.name] ?? []).map((row) => row[column]).filter((key) => typeof key === "number");
   const last = Math.max(0, ...keys);
-  return historyOf(trail)
-    .writes.filter(({ subject, before }) => subject === entity.name && !before)
-    .map(({ after }) => after?.[column] ?? null)
-    .filter(isGenerated)
-    .map((key, at) => [key, last + at + 1]);
+  const inserts = historyOf(trail).writes.filter(({ subject, before }) => subject === entity.name && !before);
+  const made = inserts.map(({ after }) => after?.[column] ?? null).filter((key) => isGenerated(key) && !isTime(key));
+  return unique(made).map((key, at) => [key, last + at + 1]);
 }
 
 /** The parameters, with each such number replaced by the key that the run has generated. */
@@ -38,8 +41,8 @@ export function withGeneratedKeys(design: Design, operation: Operation, params: 
     const columns = usageOf(design).domainOf(slot).slots.map(partsOf);
     const keys = columns.flatMap(({ kind, owner, name: column }) => {
       const entity = kind === "column" ? named(design.entities, owner) : undefined;
-      const isKey = entity !== undefined && primaryKeyOf(entity).join() === column;
-      return isKey ? numberedKeys(entity, given, trail).filter(([, number]) => number === value) : [];
+      const isKey = entity !== undefined && ownKeyOf(entity).includes(column);
+      return isKey ? numberedKeys(entity, column, given, trail).filter(([, number]) => number === value) : [];
     });
     return keys[0]?.[0] ?? value;
   };
@@ -62,7 +65,11 @@ export function withNumberedKeys(machine: Machine, query: Select, given: Given, 
   );
   if (!namesKey) return world;
   // A key that one table takes over from another keeps the number of the first.
-  const numbers = new Map(design.entities.flatMap((entity) => numberedKeys(entity, given, trail)).toReversed());
+  const numbers = new Map(
+    design.entities
+      .flatMap((entity) => ownKeyOf(entity).flatMap((column) => numberedKeys(entity, column, given, trail)))
+      .toReversed(),
+  );
   const numbered = ({ values }: { readonly values: Row }): Row =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [name, numbers.get(value) ?? value]));
   const tables = design.entities.map(({ name }) => [name, committed.rows(name).map(numbered)]);

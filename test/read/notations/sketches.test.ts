@@ -121,6 +121,12 @@ test("a heading over some columns may name their table in brackets", async () =>
   expect(design.entities.map(({ name }) => name)).toEqual(["emails", "events"]);
 });
 
+test("a sentence that starts with a name in code introduces that table", async () => {
+  const rows = table("Column | Type", "id | integer", "kind | text");
+  const design = await read(`## Claims ledger\n### Table\n\`claims\`, created by migration 7:\n\n${rows}`);
+  expect(design.entities.map(({ name }) => name)).toEqual(["claims"]);
+});
+
 test("a list of routes is no table", async () => {
   const routes = ["POST /hooks` - register (url, id)", "GET /hooks` - list", "DELETE /hooks/{id}` - remove, by id"];
   expect((await read(`# Data model\n## Hook\n${routes.map((route) => `- \`${route}\n`).join("")}`)).entities).toEqual(

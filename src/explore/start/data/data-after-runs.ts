@@ -21,7 +21,7 @@ import { revaluedRow } from "../../symbolic/data-formulas.js";
 import { outwait } from "../../waits.js";
 import { dataAfter } from "../paths/unknowns.js";
 import { trailsOf, type Witness } from "../witness.js";
-import { brokenInvariants, entriesOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
+import { brokenInvariants, entriesOf, heightOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
 import { seed } from "./given-rows.js";
 import { givenTables } from "./given-tables.js";
 import { MOST_TIMERS, waitingFor } from "./timers.js";
@@ -61,7 +61,7 @@ function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waitin
   const timers = timersIn(trail.world).filter((timer) => timer !== waiting);
   if (timers.length > MOST_TIMERS || !isValid(lab, witness, trail.world, !waiting && timers.length === 0)) return [];
   const left = waiting?.dueAt === undefined ? trail : { ...trail, world: { ...trail.world, messages: timers } };
-  const { layers, fieldsOf } = dataAfter(lab, witness, left, String(depth));
+  const { layers, fieldsOf } = dataAfter(lab, witness, left, String(heightOf(witness.layers)));
   const start = layers.top;
   const differs = (a: unknown, b: unknown): boolean => a !== b && JSON.stringify(a) !== JSON.stringify(b);
   const changed = [

@@ -47,6 +47,13 @@ export interface Layers {
   readonly below?: Layers;
   /** Where it is absent, that of the layer below holds. */
   readonly past?: Past;
+  /** How many layers it was flattened from. */
+  readonly height?: number;
+}
+
+/** Grows with every run that leads on from the data. */
+export function heightOf({ below, height = 0 }: Layers): number {
+  return below ? heightOf(below) + 1 : height;
 }
 
 /** What the runs that led to some data need of its unknowns. Under any values that meet this, they lead there too. */
@@ -99,6 +106,7 @@ export function flatten(layers: Layers): Layers {
       timers: Object.fromEntries(starts.flatMap(({ timers = {} }) => Object.entries(timers))),
     },
     past: pastOf(layers),
+    height: heightOf(layers),
   };
 }
 

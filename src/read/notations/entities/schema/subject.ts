@@ -14,6 +14,8 @@ const QUALIFIER = /^(?:Required|Optional|Common|Primary|Audit|Basic|Additional|O
 const FILE_NAME = /\.(?:ts|js|py|go|java|rs|md|sql|json|ya?ml|prisma)$/;
 const NAMED_TABLE =
   /(?:`(\w+)`|\b(\w+_\w+)) (?:table|collection|entity)\b|^(?:table|collection)(?: name)?\W{1,4}(\w+)\W*$|(?:表名|테이블명)\W{1,4}(\w+)/i;
+/** "**orders** — one for each sale", or "`orders`, made by migration 7:". */
+const INTRODUCED = /^\*\*(`\w+`|[A-Z]\w+|[a-z]+_\w+)\*\* ?[—–-]|^(`\w+`)(?:,| ?[—–(]).{0,120}[:：]$/;
 const MAX_LABELS = 4;
 
 /** A name of several words is spelled as a table's would be. */
@@ -51,7 +53,7 @@ function entityNameIn(label: string): string | undefined {
 }
 
 function labelsIn({ body, raw, item }: Paragraph): string[] {
-  const introduced = /^\*\*(`\w+`|[A-Z]\w+|[a-z]+_\w+)\*\* ?[—–-]/.exec(raw.text)?.[1];
+  const introduced = INTRODUCED.exec(raw.text)?.slice(1).find(Boolean);
   if (introduced && !GENERIC.test(introduced)) return [introduced];
   const lines = body.text.slice(-600).split("\n").reverse();
   return lines.flatMap((line) => {

@@ -248,6 +248,15 @@ setInterval(evict, 9);`,
       [],
     ],
     [
+      "where only an interface could keep it",
+      {
+        "app.ts": `export interface Index { readonly table: Table; covers(id: string): boolean }
+class Table { rows = new Map(); put(id: string) { this.rows.set(id, 1); } }
+export function answer(req, res) { const table = new Table(); table.put(req.body.id); }`,
+      },
+      [],
+    ],
+    [
       "under compiled patterns",
       {
         "app.py": `_cache = {}

@@ -160,6 +160,9 @@ export class Lifetimes {
     const life = this.of(variable);
     // What only borrows it says nothing of its end.
     if ((life.endsAt || !isLasting(life)) && borrows(variable)) return undefined;
+    // An interface that nothing in sight makes says less than the places that make the object.
+    const isDescribed = !!variable.owner?.declared?.isInterface && variable.owner.creations.length === 0;
+    if (isDescribed && life.isAssumed && owner.creations.length > 0) return undefined;
     if (!isLasting(life)) return variable.role === "field" && variable.owner?.methods.size ? life : undefined;
     if (life.endsAt) return life;
     const shape = this.facts.values.typeOf(variable)?.shape;

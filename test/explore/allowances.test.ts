@@ -10,6 +10,7 @@ import {
   EXCUSED,
   FALLBACK,
   NEXT_RUN,
+  STOPPED,
 } from "../../src/explore/outcome/excused-differences.js";
 import { IGNORED } from "../../src/explore/outcome/ignored-state.js";
 import { Budget } from "../../src/explore/search/budget.js";
@@ -17,7 +18,7 @@ import { printDesign } from "../../src/write/yaml.js";
 import { designOf, isSerious, reportOn } from "../checks/auditing.js";
 
 test("the manual prints each allowance", () => {
-  const rows = [...IGNORED, ...EXCUSED, ANY_ROW, NEXT_RUN, FALLBACK, CHORE, DROPPED, CLIENT_KEY].map(
+  const rows = [...IGNORED, ...EXCUSED, ANY_ROW, NEXT_RUN, FALLBACK, CHORE, DROPPED, STOPPED, CLIENT_KEY].map(
     ({ name, when, allows }) => `| ${name} | ${when} | ${allows} |`,
   );
   expect(readFileSync("docs/how-it-works.md", "utf8")).toContain(`| --- |\n${rows.join("\n")}\n\n`);

@@ -217,6 +217,12 @@ export const DROPPED: Allowance = {
   allows: "work that its next period does",
 };
 
+export const STOPPED: Allowance = {
+  name: "stopped",
+  when: "a worker saves each lap of a `while` under a guard, and stops since another request has changed that row",
+  allows: "the laps that it had done, but no payment and no repeat",
+};
+
 export const CLIENT_KEY: Allowance = {
   name: "client key",
   when: "a client that retries makes up the idempotency key of a call",

@@ -157,7 +157,7 @@ export class Derivation {
     return isNew;
   }
 
-  private featuresOf({ layers, message }: ReachedData, { operation, sight }: Explorer): string[] {
+  featuresOf({ layers, message }: ReachedData, { operation, sight }: Pick<Explorer, "operation" | "sight">): string[] {
     const features = this.outliner.outline(layers, operation, sight);
     return message ? [...features, this.outliner.messageOutline(operation, message.fields)] : features;
   }

@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Lab } from "../prepared-design.js";
 import { firstPlaces } from "./data/first-data.js";
@@ -27,7 +28,7 @@ export function foundBy({ explorers }: Derivation): Map<Operation, Found> {
 export function derive(lab: Lab): Derivation {
   const derivation = new Derivation(lab, lab.design.operations);
   const first = firstPlaces(derivation);
-  derivation.spread(first);
+  derivation.spread(unique([first.fullest, first.bare, ...first.others]));
   goToLimits(derivation);
   tryLastResorts(derivation, first);
   goToLimits(derivation);

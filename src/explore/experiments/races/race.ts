@@ -17,7 +17,7 @@ import { eventCode } from "../../start/paths/path-names.js";
 import { sharedKeyIn } from "../faults/shared-keys.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
-import { isMadeUpFor, tookAnotherRow } from "./allowances.js";
+import { isMadeUpFor, tookAnotherRow, wasStopped } from "./allowances.js";
 import { canExpire } from "./kinds.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overwrites-and-torn-reads.js";
 import { countedIn, type SerialOrder, seatsWhere, succeededIn } from "./serial-orders.js";
@@ -135,6 +135,7 @@ class Race {
       order.view.key === view.key && order.succeeded.length >= succeeded.length;
     return differences.length > 0 &&
       !this.trial.reordered.has(view.key) &&
+      !wasStopped(this.trial, settled, view, admissible) &&
       !this.lateOrders().some(explains) &&
       !isMadeUpFor(this.trial, settled, admissible, this.viewOf)
       ? { kind: "unsound", differences, orders }

@@ -1,4 +1,3 @@
-import { unique } from "../../../model/collections.js";
 import type { Derivation } from "../derive-by-running.js";
 import { flatten, NO_DATA } from "./data.js";
 import type { ReachedData } from "./data-after-runs.js";
@@ -7,11 +6,17 @@ import { seed } from "./given-rows.js";
 import { givenTables } from "./given-tables.js";
 import { OtherFillings } from "./other-fillings.js";
 
-/**
- * Where a derivation starts: with rows in every table that can have some at once, with the given tables alone, and with
- * the first rows as they could also be.
- */
-export function firstPlaces(derivation: Derivation): ReachedData[] {
+/** Where a derivation starts. */
+export interface FirstPlaces {
+  /** With rows in every table that can have some at once. */
+  readonly fullest: ReachedData;
+  /** With the given tables alone. */
+  readonly bare: ReachedData;
+  /** With the first rows as they could also be. */
+  readonly others: readonly ReachedData[];
+}
+
+export function firstPlaces(derivation: Derivation): FirstPlaces {
   const { lab } = derivation;
   const searches = derivation.explorers
     .filter(({ operation }) => !derivation.waitsForMessage(operation))
@@ -23,8 +28,10 @@ export function firstPlaces(derivation: Derivation): ReachedData[] {
     .reduce((layers, startup) => firstAdvance(startup, layers)?.layers ?? layers, seeded);
   const advances = filling(lab, bare, searches);
   const others = new OtherFillings(lab, searches);
-  return [
-    ...unique([advances.at(-1)?.layers ?? bare, bare]).map((layers) => ({ layers: flatten(layers), depth: 1 })),
-    ...advances.flatMap((advance) => others.placesAfter(advance)),
-  ];
+  const [last, empty] = [advances.at(-1), { layers: flatten(bare), depth: 1 }];
+  return {
+    fullest: last ? { layers: flatten(last.layers), depth: 1 } : empty,
+    bare: empty,
+    others: advances.flatMap((advance) => others.placesAfter(advance)),
+  };
 }

@@ -3,9 +3,11 @@ import { unique } from "../../../model/collections.js";
 import { type Layers, rowsIn } from "../data/data.js";
 import { placesAfterCrash, type ReachedData } from "../data/data-after-runs.js";
 import { namesIn } from "../data/data-outline.js";
+import type { FirstPlaces } from "../data/first-data.js";
 import { seed } from "../data/given-rows.js";
 import { type Derivation, type Explorer, MOST_OUTLINES } from "../derive-by-running.js";
 import { hasPublisher, meritOf } from "../witness.js";
+import { walkDeep } from "./deep-walk.js";
 
 /** Costlier ways to find start data, for the steps that no run has made take effect. */
 
@@ -85,11 +87,25 @@ function makeUpRows(derivation: Derivation, from: Layers): void {
   derivation.spread([seeded, single].map((layers) => ({ layers, changed, depth: 1 })));
 }
 
+function startAnew(derivation: Derivation, bare: ReachedData): void {
+  const idle = (): Explorer[] =>
+    derivation.explorers.filter((each) => isNeedy(each) && !each.witnesses.some(({ acts, endsOk }) => acts && endsOk));
+  const helpers = new Set(idle());
+  for (const helper of helpers) for (const writer of writersFor(derivation, helper)) helpers.add(writer);
+  walkDeep(
+    derivation,
+    bare,
+    idle,
+    derivation.explorers.filter((each) => helpers.has(each)),
+  );
+}
+
 /** Each is tried only for what those before it have left unreached. */
-export function tryLastResorts(derivation: Derivation, [fullest]: readonly ReachedData[]): void {
+export function tryLastResorts(derivation: Derivation, { fullest, bare }: FirstPlaces): void {
   comeBetween(derivation);
   changeTwoAtOnce(derivation);
   widenSights(derivation);
   crashWriters(derivation);
-  if (fullest) makeUpRows(derivation, fullest.layers);
+  startAnew(derivation, bare);
+  makeUpRows(derivation, fullest.layers);
 }

@@ -1,12 +1,13 @@
 import { columnSlot } from "../../../analysis/dataflow/slots.js";
-import { named, type Operation } from "../../../model/design.js";
+import { type Design, named, type Operation } from "../../../model/design.js";
+import { primaryKeyOf } from "../../../model/entity.js";
 import { allSteps, type Step, statementOf } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
 import type { World } from "../../../simulate/world.js";
 import { statementsIn } from "../../../sql/walk.js";
-import type { Difference } from "../../observed/differences.js";
+import { type Difference, masked } from "../../observed/differences.js";
 import type { Trail } from "../../observed/trail.js";
-import { columnsChanged, historyOf } from "../../observed/writes.js";
+import { columnsChanged, historyOf, type Write } from "../../observed/writes.js";
 import { differencesOf } from "../../outcome/difference.js";
 import { ANY_ROW, DROPPED, STOPPED } from "../../outcome/excused-differences.js";
 import type { View } from "../../outcome/view.js";
@@ -79,6 +80,15 @@ function lapsSavedIn({ steps }: Operation, table: string): Step[] {
   return loops.filter((body) => body.some(saves)).flat();
 }
 
+function bringsAbout({ entities }: Design, write: Write, difference: Difference): boolean {
+  const { subject, key } = difference.fact;
+  const entity = named(entities, subject);
+  const own =
+    write.kind === "row" && entity ? primaryKeyOf(entity).map((name) => masked(write.after?.[name] ?? null)) : [];
+  const isColumn = difference.kind !== "changed" || columnsChanged(write).includes(difference.column);
+  return write.subject === subject && isColumn && own.every((part, at) => part === key[at]);
+}
+
 /** Long work that is cancelled half-way ends as no order of whole requests does, and is meant to. */
 export function wasStopped({ lab }: Trial, settled: Trail, view: View, orders: readonly SerialOrder[]): boolean {
   const { events, writes } = historyOf(settled);
@@ -88,7 +98,10 @@ export function wasStopped({ lab }: Trial, settled: Trail, view: View, orders: r
     const { operation } = by.program;
     const { table } = stop.statement;
     const laps = operation.trigger.kind === "request" ? [] : lapsSavedIn(operation, table);
-    const overtaken = writes.find((write) => write.subject === table && write.by !== by && write.standsAt < at);
+    const own = writes.findLast((write) => write.subject === table && write.by === by);
+    const overtaken = writes.find(
+      (write) => write.subject === table && write.id === own?.id && write.at > own.at && write.standsAt < at,
+    );
     if (laps.length === 0 || !overtaken || writes.some((write) => write.by === by && write.at > overtaken.standsAt))
       return false;
     const isOfLaps = (difference: Difference): boolean => {
@@ -97,11 +110,7 @@ export function wasStopped({ lab }: Trial, settled: Trail, view: View, orders: r
       const makers =
         kind === "effect"
           ? events.filter((event) => event.kind === "call" && event.effect.external === subject)
-          : writes.filter(
-              (write) =>
-                write.subject === subject &&
-                (difference.kind !== "changed" || columnsChanged(write).includes(difference.column)),
-            );
+          : writes.filter((write) => bringsAbout(lab.design, write, difference));
       const isPayment = kind === "effect" && named(lab.design.externals, subject)?.effect === "payment";
       return (
         !isPayment &&

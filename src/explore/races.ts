@@ -1,4 +1,5 @@
 import { overlaps } from "../analysis/access/conflicts.js";
+import { footprintOf, tablesWritten } from "../analysis/access/footprint.js";
 import { unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import { runInTurns } from "./experiments/ordering/in-turns.js";
@@ -117,8 +118,12 @@ export class Races {
 
   /** Those in which an operation differs from the stated design's come first, and of those what has shown something. */
   private likeliestFirst(pairs: readonly Group[], stated: Design): Group[] {
+    const { design } = this.lab;
+    const differs = (own: { readonly name: string }, all: readonly { readonly name: string }[]): boolean =>
+      contentOf(own) !== contentOf(named(all, own.name) ?? {});
+    const altered = design.entities.filter((entity) => differs(entity, stated.entities)).map(({ name }) => name);
     const isChanged = (own: Operation): boolean =>
-      contentOf(own) !== contentOf(named(stated.operations, own.name) ?? {});
+      differs(own, stated.operations) || tablesWritten(footprintOf(own, design)).some((name) => altered.includes(name));
     const rankOf = (pair: Group): number =>
       4 * Number(pair.some(isChanged)) + 2 * Number(pair[0] === pair[1]) + Number(this.notebook.wasTelling(pair));
     return this.closestFirst(pairs).toSorted((a, b) => rankOf(b) - rankOf(a));

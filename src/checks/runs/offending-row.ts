@@ -151,9 +151,10 @@ export function offenceText(machine: Machine, world: World, never: Select, row: 
   const keys = isGrouped(never) ? [] : [subject, twin].flatMap((each) => each?.key ?? []);
   const asked = [...keys, ...tested.map(({ expr }) => expr)];
   const items = [...never.items, ...asked.map((expr, at) => ({ kind: "value" as const, expr, alias: `$${at}` }))];
-  const [full] = subject ? ask(machine, world, { ...never, items }) : [];
-  if (!subject || !full) return `a row has ${pairsText(row)}`;
+  const [full] = subject || !source ? ask(machine, world, { ...never, items }) : [];
+  if (!full || (!subject && tested.length === 0)) return `a row has ${pairsText(row)}`;
   const valueAt = (expr: Expr): Value => full[`$${asked.indexOf(expr)}`] ?? null;
+  if (!subject) return `there is ${listed(tested.map((each) => factText(each, valueAt(each.expr), [])))}`;
   const isKey = (expr: Expr): boolean =>
     expr.kind === "column" &&
     keys.some(({ name, table }) => name === expr.name && table === (expr.table ?? subject.label));

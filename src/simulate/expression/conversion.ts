@@ -1,5 +1,7 @@
 import type { ValueKind } from "../../model/entity.js";
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
+import { parseDuration } from "../../read/duration.js";
+import { isIntervalType } from "../../sql/parse/types.js";
 import { isGenerated } from "../generated.js";
 import { booleanOf, numberOf, roundTo } from "./values.js";
 
@@ -22,6 +24,7 @@ function numeric(change: (number: number) => Value): Conversion {
 
 /** What storing or casting does to a value. One that does not fit the type is left as it is. */
 export function conversionTo(kind: ValueKind, type: string): Conversion {
+  if (isIntervalType(type)) return (value) => (typeof value === "string" ? (parseDuration(value) ?? value) : value);
   switch (kind) {
     case "integer":
       return numeric((number) => (Number.isInteger(number) ? number : roundTo(number, 0)));

@@ -16,6 +16,11 @@ export function kindOfType(type: string): ValueKind {
   return KINDS.find(([, pattern]) => pattern.test(written))?.[0] ?? "unknown";
 }
 
+/** Its values are milliseconds. */
+export function isIntervalType(type: string): boolean {
+  return /^interval\b(?!\[)/i.test(type.trim());
+}
+
 const TYPE_TAILS = ["precision", "varying", "unsigned", "signed", "zerofill", "with time zone", "without time zone"];
 
 /** A type as it is written, such as `numeric(10, 2)` or `timestamp with time zone`. */

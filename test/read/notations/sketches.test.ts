@@ -143,3 +143,18 @@ test.each([
   const { allowed, isUnchecked: actual } = design.entities[0].columns[1];
   expect([allowed, actual]).toEqual([["new", "done"], isUnchecked]);
 });
+
+test("a field that is set only later may be NULL", async () => {
+  const rows = table("Field | Type | Notes", "id | int | Non-null.", "ended | timestamp | Non-null once it is over.");
+  const [{ columns }] = (await read(`## Table \`visits\`\n${rows}`)).entities;
+  expect(columns.map(({ notNull }) => notNull)).toEqual([true, false]);
+});
+
+test("a slash inside a label's brackets starts no effect", async () => {
+  const edges = "[*] --> running\nrunning --> failed: error (exit / timeout)\nrunning --> done: exit (0) / notify";
+  const [{ lifecycles }] = (await read(`## Job\n\`\`\`mermaid\nstateDiagram-v2\n${edges}\n\`\`\`\n`)).entities;
+  expect(lifecycles[0].transitions.map(({ event, effects }) => [event, effects])).toEqual([
+    ["error (exit / timeout)", []],
+    ["exit (0)", ["notify"]],
+  ]);
+});

@@ -8,6 +8,7 @@ import type { Column, Entity, ValueKind } from "../../../model/entity.js";
 import { UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { OPERATORS } from "../../../simulate/expression/operators.js";
 import { PAST, START_TIME } from "../../../simulate/generated.js";
+import { isIntervalType } from "../../../sql/parse/types.js";
 import { hasTimer, timeStepOf } from "../paths/solved-times.js";
 
 /** The values worth trying in a column, a resource or a parameter. */
@@ -188,6 +189,7 @@ function discreteRange(usage: Usage, slot: Slot, column: Column): ColumnRange {
 }
 
 export function columnRange(usage: Usage, entity: Entity, column: Column): ColumnRange {
+  if (isIntervalType(column.type)) return { seed: UNIT_MILLISECONDS.day, free: [], allows: () => true };
   const slot = columnSlot(entity.name, column.name);
   const domain = usage.domainOf(slot);
   const kind = column.kind === "unknown" ? domain.kind : column.kind;

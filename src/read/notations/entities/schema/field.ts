@@ -110,7 +110,7 @@ export function allowedOf(field: Field): string[] | undefined {
 }
 
 const REQUIRED =
-  /\bnot[ _]?null\b|\bnull(?:able)?: ?false\b|\bnn\b|non-?null|(?<!not )\brequired\b(?! (?:if|when|for|only))|非空|必填|필수|必須/i;
+  /\bnot[ _]?null\b(?! (?:once|if|when|after|only|while|iff|means))|\bnull(?:able)?: ?false\b|\bnn\b|non-?null(?! (?:once|if|when|after|only|for|while|iff|means))|(?<!not )\brequired\b(?! (?:if|when|for|only))|非空|必填|필수|必須/i;
 const VALUE = /^('[^']*'|"[^"]*"|-?[\w.]+(?:\(\))?)(?=\s*(?:$|[,;.)]|not null))/i;
 const DEFAULT = new RegExp(String.raw`\bdefaults?(?: to| value)?\s*[:=]?\s*${VALUE.source.slice(1)}`, "i");
 

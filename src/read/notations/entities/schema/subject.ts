@@ -4,7 +4,7 @@ import { tableNameOf } from "../../../names.js";
 import type { Known } from "../../notation.js";
 
 const FILLER =
-  /\b(?:the|new|existing|modified|updated|extended|table|tabla|tabela|entity|entidad|model|collection|schema|fields?|columns?|attributes?|properties|structure|definitions?|aggregate|root|campos|atributos|key|core|main)\b(?![_\w])|(?:数据)?表(?:结构|名)?|实体|字段(?:说明|定义|详解)?|테이블|엔티티|컬럼|필드|속성|テーブル/gi;
+  /\b(?:the|new|existing|modified|updated|extended|table|tabla|tabela|entity|entidad|model|collection|schema|fields?|columns?|attributes?|properties|structure|definitions?|aggregate|root|campos|atributos|key|core|main)\b(?![_\w])|(?:数据)?表(?:结构|名)?|实体|集合|字段(?:说明|定义|详解)?|테이블|엔티티|컬럼|필드|속성|テーブル/gi;
 const GENERIC =
   /^(?:data|database|db|domain|entities|tables|models|overview|design|details?|description|example|summary|logical|physical|relationships?|indexes|constraints|validation rules?|notes?|purpose|(?:logical|physical) data|database design|storage|数据模型|数据库设计|设计|说明|定义)$/i;
 /** "Required fields" and the like name a part of the entity above them. */

@@ -16,7 +16,9 @@ export function delayOf(text: string): number | undefined {
 
 /** `event [guard] / effect`, in which every part is optional. */
 export function parseLabel(text: string): Label {
-  const [, head = text, action = ""] = BEFORE_EFFECT.exec(text.slice(0, 1000)) ?? [];
+  const parts = BEFORE_EFFECT.exec(text.slice(0, 1000));
+  // A slash inside brackets stands between alternatives.
+  const [, head = text, action = ""] = parts && !/\([^()]*$/.test(parts[1] ?? "") ? parts : [];
   const guard = [...head.matchAll(/\[([^[\]]*)\]/g)].map(([, inner = ""]) => inner.trim()).join(" and ");
   const event = head
     .replace(/\[[^[\]]*\]/g, " ")

@@ -4,6 +4,7 @@ import { named } from "../../../model/design.js";
 import { membersOf } from "../../../model/lists.js";
 import type { Row } from "../../../model/sql.js";
 import { positionFieldOf } from "../../experiments/ordering/outside-events.js";
+import type { Trail } from "../../observed/trail.js";
 import { CLIENT_KEY } from "../../outcome/excused-differences.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { revalued } from "../../symbolic/data-formulas.js";
@@ -39,6 +40,8 @@ export interface RankedMeeting extends Meeting {
   readonly sort: string;
   /** Equal for meetings that differ only in their amounts and their data. */
   readonly aim: string;
+  /** Each request's runs by itself. */
+  readonly trails: readonly Trail[];
   /** Where it was made for that: whether the first request's work sends the second another way. */
   readonly contends?: () => boolean;
 }
@@ -109,6 +112,7 @@ export class Joiner {
           successes * 4 +
           Number(first.isBoundary || contest !== "") * 2 +
           Number(isAligned) * 3,
+        trails: [...one.trails, ...two.trails],
         isOneSided: !(one.acts && two.acts) && !this.bothLock,
         sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
         aim: `${operation.name} ${first.limit} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,

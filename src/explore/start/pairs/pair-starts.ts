@@ -2,6 +2,7 @@ import { groupsOf, unique } from "../../../model/collections.js";
 import type { Lab } from "../../prepared-design.js";
 import { sharedKey } from "../../search/world-key.js";
 import type { Found } from "../find-witnesses.js";
+import { stepsDoneIn, withEveryStep } from "../step-cover.js";
 import { Joiner, type Meeting, type RankedMeeting } from "./join-requests.js";
 
 const MOST_MEETINGS = 10;
@@ -39,13 +40,14 @@ export function meetingsOf(lab: Lab, a: Found, b: Found): Meeting[] {
     ...(a === b ? [] : new Joiner(lab, b, a.search).candidates()),
   ];
   const seen = new Set<string>();
-  const chosen: RankedMeeting[] = [];
+  const [chosen, crowdedOut]: [RankedMeeting[], RankedMeeting[]] = [[], []];
   for (const candidate of ranked(candidates)) {
     const { calls, loaded, sort, isOneSided } = candidate;
     const identity = calls.map((call) => JSON.stringify(call)).sort() + sharedKey(lab.machine, loaded.world);
     const room = isOneSided ? MOST_ONE_SIDED - chosen.filter((other) => other.isOneSided).length : 1;
-    if (chosen.length < MOST_MEETINGS && room > 0 && !seen.has(sort) && !seen.has(identity)) chosen.push(candidate);
+    if (room > 0 && !seen.has(sort) && !seen.has(identity))
+      (chosen.length < MOST_MEETINGS ? chosen : crowdedOut).push(candidate);
     seen.add(sort).add(identity);
   }
-  return chosen.map(inOrderOfNames);
+  return withEveryStep(chosen, crowdedOut, ({ trails }) => stepsDoneIn(trails)).map(inOrderOfNames);
 }

@@ -55,10 +55,10 @@ function rename(value, inText) {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [inText(key), rename(item, inText)]));
 }
 
-/** A name can raise a severity from high to critical, and can make a finding suspected; nothing else. */
+/** A name can raise a severity from high to critical, make a finding suspected, and tell a link from an event; nothing else. */
 const confirmedRules = ({ findings }) =>
   findings
-    .filter(({ confidence }) => confidence === "confirmed")
+    .filter(({ confidence, rule }) => confidence === "confirmed" && rule !== "junction-duplicates")
     .map((finding) => `${finding.rule}${isSerious(finding) ? "!" : ""}`)
     .sort();
 

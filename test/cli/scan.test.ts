@@ -126,6 +126,13 @@ describe("scan", () => {
     expect(jsonOf(folder).scans).toMatchObject([{ files: 1, findings: [] }]);
   });
 
+  it("lists a link that leads nowhere as not read", () => {
+    const folder = repositoryWith({ "a.py": "" });
+    symlinkSync("gone.py", join(folder, "b.py"));
+    symlinkSync("gone.txt", join(folder, "notes.txt"));
+    expect(jsonOf(folder).scans).toMatchObject([{ files: 1, verdict: "incomplete", unread: [{ file: "b.py" }] }]);
+  });
+
   it("says what is wrong with an operand", () => {
     expect(scan(cwd, "nowhere")).toMatchObject({
       status: 2,

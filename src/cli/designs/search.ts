@@ -140,6 +140,8 @@ export function filesIn(folder: string, search: Search): string[] {
     entriesOf(parent, search).flatMap((entry) => {
       const path = join(parent, entry.name);
       if (!entry.isSymbolicLink()) return visit(path, join(real, entry.name), entry);
+      // A link that leads nowhere is handed on, so that its reader tells of it.
+      if (search.wants?.(path) && !statOf(path)) return ignored.has(path) ? [] : [path];
       if (staysInside(root, path) && !ignored.has(path)) links.push(realPathOf(path));
       return [];
     });

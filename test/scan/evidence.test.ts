@@ -24,7 +24,7 @@ export function detect(projectDir: string) { const known = cache.get(projectDir)
   ],
   [
     "keys that arrive on a channel",
-    "unbounded-state fetchers",
+    "unbounded-state fetchers (low)",
     "go",
     `package a
 var fetchers = map[string]*Fetcher{}
@@ -45,7 +45,7 @@ func %(address string) { delete(contractCache, address) }`,
   ],
   [
     "a cache that is only invalidated by a prefix",
-    "unbounded-state routeCache",
+    "unbounded-state routeCache (low)",
     "ts",
     `const routeCache = new Map();
 export function get(key: string) { if (!routeCache.has(key)) routeCache.set(key, build(key)); }
@@ -105,7 +105,7 @@ async def reply(chat_id):
   ],
   [
     "a class that its own file tries out",
-    "unbounded-state Detector.history",
+    "unbounded-state Detector.history (low)",
     "py",
     `class Detector:
     def __init__(self):

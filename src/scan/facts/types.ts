@@ -11,10 +11,6 @@ const EXPIRING = new Vocabulary("ttl expiring expirable");
 const WRAPPED = /^(?:Sync|Safe|Concurrent|RW|Typed)?(Map|Set)$/;
 const PLAIN = /^(|string|str|bool|boolean|any|Any|object|error|function|enum|Callable|Function|bytes|None|T|K|V)$/;
 
-export function instanceOf(owner: Owner): Type {
-  return { name: owner.name, owner, args: NONE };
-}
-
 export function isCollection(shape: Shape | undefined): boolean {
   return shape !== undefined && shape !== "counter";
 }

@@ -48,6 +48,11 @@ function isAnyKey(node: CodeNode | undefined): boolean {
   return /^(k|\w*key)?$/i.test(lastName(node));
 }
 
+/** Its file looks the same key up in the configuration. */
+function isConfigured({ node, unit }: Expression, { range, isFromRequest }: KeyOrigin): boolean {
+  return (range === "unknown" || range === "installed") && !isFromRequest && configuredKeysOf(unit).has(lastName(node));
+}
+
 /** Tells how far one place can make a collection grow. */
 export class Origins {
   private readonly keys: KeyTracer;
@@ -106,11 +111,11 @@ export class Origins {
       !traced.isFromRequest
     )
       return { range: "few" };
+    if (isConfigured(key, traced)) return { range: "few" };
     if (traced.range !== "unknown") return traced;
     // Patterns and expressions are the program's or its operator's.
     const isCompiled = valuesOf(value, site).some((node) => contains(node, (part) => COMPILES.isIn(lastName(part))));
-    if (!traced.isFromRequest && (isCompiled || configuredKeysOf(key.unit).has(lastName(key.node))))
-      return { range: "few" };
+    if (!traced.isFromRequest && isCompiled) return { range: "few" };
     const ofType = originOfName(this.facts.values.of(key.node, key.unit).type?.name ?? "");
     if (ofType.range !== "unknown") return { ...ofType, isFromRequest: traced.isFromRequest };
     // `locksBySession` and `sessionLocks` say what their keys are.

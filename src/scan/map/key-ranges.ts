@@ -27,7 +27,7 @@ export interface KeyOrigin {
 const PASSING = new Vocabulary(
   `session sid request req ip addr address remote user username uid email phone chat conversation thread message msg
   token nonce uuid guid trace span job task run call client conn connection socket visitor sender container guest pod
-  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber subagent participant member`,
+  order transaction txn upload ticket fingerprint hash digest hexdigest signature url uri jti turn customer player room correlation peer subscriber subagent participant member`,
 );
 const IDENTIFIES = new Vocabulary("id identifier identity query text content prompt timestamp domain pid");
 /** A program's own code sets how many of these there are. */
@@ -41,7 +41,8 @@ const KINDS = new Vocabulary(
 /** These come by the hundred, and stay. */
 const INSTALLED = new Vocabulary(
   `workspace guild tenant org organization team group node device server instance upstream project site cluster issuer
-  source integration connector agent apikey credential bucket namespace network chain`,
+  source integration connector agent apikey credential bucket namespace network chain
+  account environment env conf config app bot camera indexer partner vendor proxy endpoint`,
 );
 /** Of an installed thing, these are as many as the things. */
 const ATTRIBUTES = new Vocabulary("id identifier name addr address url uri uuid ip");

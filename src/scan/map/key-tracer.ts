@@ -191,11 +191,15 @@ export class KeyTracer {
     // Constants from an example in the same file say nothing of what other callers give.
     const isOpen =
       !routine?.func?.isPrivate && routine?.callers.every(({ site }) => site.routine.unit === routine.unit);
-    return passed.range === "fixed" && isOpen && named.range === "many" ? named : this.qualified(named, passed);
+    return passed.range === "fixed" && isOpen && ["many", "installed"].includes(named.range)
+      ? named
+      : this.qualified(named, passed);
   }
 
   /** The name of a collection that is filled as the program runs tells of its values, and nothing of its keys. */
   private items({ node, unit }: Expression): KeyOrigin {
+    // What a channel brings has nothing to do with where the channel is kept.
+    if (this.facts.values.of(node, unit).type?.name === "channel") return UNKNOWN;
     const origin = this.of(node, unit);
     const whole = unit.symbols.get(node.kind === "call" && node.callee.kind === "member" ? node.callee.of : node);
     const isFilled =

@@ -3,9 +3,9 @@ import type { CodeNode } from "../code.js";
 import { isEmpty } from "../facts/accesses.js";
 import { isHandler, waits } from "../facts/callbacks.js";
 import type { CodeRoutine, Declared, Owner } from "../facts/program.js";
-import { type CodeSite, type Edge, type Expression, framesOf, type Variable } from "../facts/program.js";
+import { type CodeSite, type Edge, type Expression, framesOf, inherited, type Variable } from "../facts/program.js";
 import { contains, everyNode, lastName, NONE } from "../nodes.js";
-import { Vocabulary } from "../words.js";
+import { Vocabulary, wordsOf } from "../words.js";
 import { isStartName } from "./phases.js";
 import { calleesOf } from "./reach.js";
 
@@ -15,9 +15,10 @@ export const BRIEF = new Vocabulary(
   aggregator query message event job task run turn call room snapshot report options params node element dialog form view config update`,
 );
 export const LASTING = new Vocabulary(
-  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router watcher notifier worker daemon proxy bridge relay orchestrator supervisor",
+  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router watcher notifier worker daemon proxy bridge relay orchestrator supervisor reconciler informer consumer",
 );
 const OF_MANY = new Vocabulary("manager service server store registry hub pool proxy gateway broker scheduler");
+const OF_ONE = /^(ws|websocket|req|request|(session|request|run|task|job|call|turn|connection|conversation) id)$/;
 const OPENS = new Vocabulary("start connect listen");
 const CLOSES = new Vocabulary("stop disconnect shutdown");
 const SERVES = new Vocabulary("handle serve");
@@ -35,6 +36,16 @@ export function isStartedAndStopped(owner: Owner): boolean {
   return hasMethod(owner, OPENS) && hasMethod(owner, CLOSES);
 }
 
+export function isShownToLast(owner: Owner): boolean {
+  return isNamedToLast(owner) || isStartedAndStopped(owner);
+}
+
+/** What its constructor is given ties it to one connection, request or run. */
+export function isMadeForOne(owner: Owner): boolean {
+  const made = inherited(owner, ({ methods }) => [...methods.values()].find(({ func }) => func?.isConstructor));
+  return !!made?.parameters.some(({ name }) => OF_ONE.test(wordsOf(name).join(" ")));
+}
+
 /** It is started and stopped, or takes requests, and is not named as something brief. */
 export function isService(owner: Owner): boolean {
   return isNamedToLast(owner) || (!BRIEF.ends(owner.name) && (isStartedAndStopped(owner) || hasMethod(owner, SERVES)));
@@ -43,7 +54,7 @@ export function isService(owner: Owner): boolean {
 /** A `SessionManager` outlasts its sessions, where a `SessionHandler` may be made for each. */
 export function servesMany(owner: Owner): boolean {
   if (BRIEF.isIn(owner.name)) return OF_MANY.ends(owner.name);
-  return isNamedToLast(owner) || isStartedAndStopped(owner);
+  return isShownToLast(owner);
 }
 
 /** It returns a handler of requests, or a decorator. */

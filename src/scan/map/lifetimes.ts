@@ -22,6 +22,7 @@ import {
   isNamedToLast,
   isRenewedBy,
   isService,
+  isShownToLast,
   isStartedAndStopped,
   LASTING,
   loopsForEver,
@@ -53,6 +54,14 @@ function ofKept(owner: Owner, kept: Life, made: readonly Life[]): Life {
   if (BRIEF.ends(owner.name) && (isCommon || (kept.lifetime !== "process" && !isStartedAndStopped(owner))))
     return PASSING;
   return isCommon ? UNSURE : kept;
+}
+
+/** For what a function makes that may run once or all the time. */
+function ofLooks(owner: Owner, maker: CodeRoutine): Life {
+  // A function that the program calls to do some work is done with what it made, unless that looks like a service.
+  const isInWork = maker.callers.length > 0 && !isStartName(maker);
+  if (isService(owner)) return isInWork && !isShownToLast(owner) ? UNSURE : ASSUMED;
+  return isInWork ? PASSING : UNSURE;
 }
 
 /** Tells how long a variable lives, from who keeps its owner and when that is made. */
@@ -216,8 +225,6 @@ export class Lifetimes {
     if (!(phase & SERVICE)) return phase && !isWork ? { lifetime: "component" } : SCRATCH;
     // Calls that are matched by name spread every phase far, so only a short and sure way from a handler settles it.
     if (this.phases.isForEachRequest(site) || !(phase & (STARTUP | OPEN))) return PASSING;
-    if (isService(owner)) return ASSUMED;
-    // A function that the program calls to do some work is done with what it made.
-    return isStartName(routine) || routine.callers.length === 0 ? UNSURE : PASSING;
+    return ofLooks(owner, routine);
   }
 }

@@ -1,9 +1,9 @@
 /** Removals that run, and that many entries never meet. */
 import type { CodeNode } from "../code.js";
-import { type CodeRoutine, hostOf, type VariableAccess } from "../facts/program.js";
-import { contains, everyNode, lastName, NONE } from "../nodes.js";
+import { type CodeRoutine, type CodeSite, hostOf, type VariableAccess } from "../facts/program.js";
+import { contains, everyNode, lastName, NONE, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-import { isAskedFor, isForOneGroup, isInLoop } from "./conditions.js";
+import { isAskedFor, isForOneGroup, isInLoop, testsOf } from "./conditions.js";
 import { escapeOf } from "./early-exits.js";
 import { staysWhenFinished } from "./finished-entries.js";
 import { calleesOf } from "./reach.js";
@@ -77,6 +77,15 @@ function undoesFailure({ site }: VariableAccess, growths: readonly VariableAcces
   return growths.some((growth) => growth.site.routine === site.routine) && isOnFailure(site);
 }
 
+/** It runs only where somebody has typed a command, such as `/reset`. */
+function isCommanded(site: CodeSite, levels = 1): boolean {
+  const isCommand = (node: CodeNode): boolean => /^\/[a-z]+$/.test(textOf(node) ?? "");
+  const isOfRoute = (node: CodeNode): boolean => /url|path|route/i.test(lastName(node));
+  if (testsOf(site, false).some((test) => contains(test, isCommand) && !contains(test, isOfRoute))) return true;
+  const { callers } = site.routine;
+  return levels > 0 && callers.length > 0 && callers.every((edge) => isCommanded(edge.site, levels - 1));
+}
+
 /** Why these removals, which are all that it has, leave entries behind. */
 export function gapIn(
   removals: readonly Removal[],
@@ -91,6 +100,7 @@ export function gapIn(
   if (!removals.length || !growths.length || !removals.every(isByKey)) return undefined;
   const drops = removals.map(({ access }) => access);
   if (drops.every((drop) => undoesFailure(drop, growths))) return { weakness: "on-failure" };
+  if (drops.every(({ site }) => isCommanded(site))) return { weakness: "on-demand" };
   const escapesAt = growths.map((growth) => escapeOf(growth, drops)).find(Boolean);
   if (escapesAt) return { weakness: "at-end", escapesAt };
   const isForCallers =

@@ -1,4 +1,5 @@
 import { titleOf, type VariableAccess } from "../facts/program.js";
+import { isWider, widest } from "../map/key-ranges.js";
 import { spelled } from "../nodes.js";
 import { about, doubtsAbout, referenceTo } from "./memory-wording.js";
 import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
@@ -44,9 +45,11 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: SiblingLeak):
     ...doubtsAbout(forgotten, growth),
     ...(emptied || !filled ? [`what else removes from ${forgotten.name} is taken not to come after ${remover}`] : []),
   ];
+  const { range, isFromRequest } = widest(forgotten.growths.map(({ origin }) => origin));
+  const ofOpenKey = isFromRequest && filled && !emptied ? "high" : "med";
   return {
     ...about(forgotten, ...evidence),
-    severity: forgotten.growths.some(({ origin }) => origin.isFromRequest) && filled && !emptied ? "high" : "med",
+    severity: isWider(range, "installed") ? ofOpenKey : "low",
     doubts,
     message: `${forgotten.name} ${together} ${evicted.name}, but ${isUnseen ? `${evicted.name} also evicts by itself` : `${remover} removes only from ${evicted.name}`}. Each such removal leaves an entry behind.`,
     fix: {

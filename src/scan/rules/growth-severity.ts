@@ -1,14 +1,23 @@
 /** How much a collection that has no bound matters. */
 import { basename } from "node:path";
 import type { Severity } from "../../model/design.js";
+import { isMadeForOne, isShownToLast } from "../map/lifetime-hints.js";
 import type { Growth, Level, MemoryPiece } from "../map/memory.js";
-import { CACHES, hasExpiry, isStamped, MEMORIES, PER_CALLER } from "../map/signs.js";
+import { CACHES, hasExpiry, isStamped, MEMORIES } from "../map/signs.js";
+import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
 /** Of these a program has a few, which expire again and again. */
 const RENEWED = new Vocabulary("token oauth jwks discovery config credential secret");
 
+const LIMITS = new Vocabulary("limiter attempt throttle");
 const DISCOVERS = new Vocabulary("watcher monitor poller scraper");
+
+/** Their values are not the program's to choose. */
+const OPEN_KEYS = new Vocabulary("path dir cwd date day hostname");
+const RECORDS = new Vocabulary("record track observe");
+/** What is kept so that a thing is logged only once has a key for each mistake in a set-up. */
+const WARNINGS = new Vocabulary("warned warning");
 
 const NUMBERS = /^(u?int\d*|float\d*|number|Duration|time\.Duration)$/;
 
@@ -23,13 +32,22 @@ function isMeantToGo(piece: MemoryPiece, { removals }: Level): boolean {
   return removals.some(({ weakness }) => weakness === "on-read") || hasExpiry(piece.accesses);
 }
 
-/** It keeps something for each thing that it has met, and so fills by itself, where a registry is filled on purpose. */
-function remembers(piece: MemoryPiece, growth: Growth): boolean {
+/** It keeps something for each thing that it has met. That it is a cache or a table of locks says nothing of its keys. */
+function remembers(piece: MemoryPiece, { key, value, site }: Growth): boolean {
   const { name } = piece.variable;
   if (MEMORIES.isIn(name)) return true;
   // A number with no telling name is mostly a setting, such as a size or an interval.
   if (isRenewed(piece) || NUMBERS.test(piece.type.args[0]?.name ?? "")) return false;
-  return CACHES.isIn(name) || PER_CALLER.isIn(name) || isStamped(growth.value, growth.site);
+  const isOpen = !!key && contains(key.node, (part) => OPEN_KEYS.ends(lastName(part)));
+  return isOpen ? CACHES.isIn(name) || RECORDS.starts(site.routine.name) : isStamped(value, site);
+}
+
+/** Nothing that was read keeps its owner, and the owner's looks speak against a long life, or not for one. */
+function mayBeBrief({ life, variable: { owner } }: MemoryPiece, { removals }: Level, { origin }: Growth): boolean {
+  if (!life.isAssumed || !owner?.declared) return false;
+  if (isMadeForOne(owner)) return true;
+  const isKeyOpen = origin.range === "endless" || !!origin.isFromRequest;
+  return !isKeyOpen && !isShownToLast(owner) && removals.length === 0;
 }
 
 export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Severity {
@@ -38,6 +56,11 @@ export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Se
   const key = level === piece ? growth.key : growth.innerKey;
   // Without a key or a caller, nothing shows that a closure or an item of a list outlives one piece of work.
   if (!key && life.isAssumed && (variable.role === "local" || life.keptIn)) return "low";
+  if (
+    mayBeBrief(piece, level, growth) ||
+    (WARNINGS.isIn(variable.name) && !origin.isPassingId && !origin.isFromRequest)
+  )
+    return "low";
   const isSent = !!origin.isFromRequest && !origin.isAnswer;
   if (origin.range === "endless") return isSent && (!key || origin.isPassing) ? "high" : "med";
   return key ? severityByKey(piece, level, growth, isSent) : "low";
@@ -47,12 +70,11 @@ export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Se
 function severityByKey(piece: MemoryPiece, level: Level, growth: Growth, isSent: boolean): Severity {
   const { isLight, variable } = piece;
   const { origin } = growth;
-  // A request names what an operator has set up, and a limit is kept before that is looked up.
-  if ((isSent && (origin.range !== "installed" || PER_CALLER.isIn(piece.name))) || isMeantToGo(piece, level))
-    return "med";
   // What a watcher finds comes and goes without a word to it.
   if (DISCOVERS.ends(variable.owner?.name ?? "") && !isLight) return "med";
-  if (origin.range === "installed") return MEMORIES.isIn(variable.name) ? "med" : "low";
+  // A request names what an operator has set up, and a limit is kept before that is looked up.
+  if (origin.range === "installed") return isSent && LIMITS.isIn(piece.name) ? "med" : "low";
+  if (isSent || isMeantToGo(piece, level)) return "med";
   // A few bytes for each row of a table are a leak, but a slow one.
   if (origin.range === "many") return isLight ? "low" : "med";
   return origin.isFromRequest || remembers(piece, growth) ? "med" : "low";

@@ -7,6 +7,7 @@ import { SERVICE } from "../map/phases.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, referenceTo } from "./memory-wording.js";
 import { ofBaseline } from "./phantoms/baselines.js";
+import { ofDialogue, ofReturnAddress } from "./phantoms/conversations.js";
 import { leftOutFieldsOf } from "./phantoms/left-out-fields.js";
 import type { Phantom } from "./phantoms/phantom.js";
 import { ofRecords } from "./phantoms/records.js";
@@ -23,9 +24,12 @@ function phantomOf(piece: MemoryPiece, map: StateMap): Phantom | undefined {
   const total = count && ofTotal(piece, count, map);
   if (total) return total;
   const [growth] = piece.growths;
-  return (
-    growth && ((piece.shape === "map" ? ofBaseline(piece, growth) : undefined) ?? ofRecords(piece, growth, map.phases))
-  );
+  if (!growth) return undefined;
+  const ofMap =
+    piece.shape === "map"
+      ? (ofBaseline(piece, growth) ?? ofReturnAddress(piece, growth) ?? ofDialogue(piece, growth))
+      : undefined;
+  return ofMap ?? ofRecords(piece, growth, map.phases);
 }
 
 function flawOf(piece: MemoryPiece, { severity, write, message, doubt, more, isUnloaded }: Phantom): CodeFlaw {

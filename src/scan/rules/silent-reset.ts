@@ -1,19 +1,37 @@
-import { type CodeRoutine, type CodeSite, framesOf, titleOf, type VariableAccess } from "../facts/program.js";
+import {
+  type CodeRoutine,
+  type CodeSite,
+  framesOf,
+  titleOf,
+  type Variable,
+  type VariableAccess,
+} from "../facts/program.js";
 import { exclude } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import { isLasting } from "../map/life.js";
 import type { MemoryPiece } from "../map/memory.js";
 import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
+import { flowOf } from "../map/reach.js";
 import { type Swallowing, swallowingOf } from "../map/swallowed-failures.js";
 import { lastName, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, LEDGERS, referenceTo } from "./memory-wording.js";
 import { isDurable } from "./phantoms/storage.js";
 import { batchesOf, isPutBack, takesBatch, takesEach } from "./resets/batches.js";
-import { type Handover, handoversAfter, handoversIn, swallowingAbove, swallowingAt } from "./resets/handovers.js";
+import {
+  type Handover,
+  handoversAfter,
+  handoversIn,
+  outletsAfter,
+  swallowingAbove,
+  swallowingAt,
+} from "./resets/handovers.js";
 import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
 
-const FLUSHES = new Vocabulary("flush persist save");
+const FLUSHES = new Vocabulary("flush persist save drain harvest ship upload export");
+const SENDS = new Vocabulary("send write sync report publish");
+/** A gap in these is commonly put up with. */
+const BEST_EFFORT = new Vocabulary("metric telemetry analytics trace span stat progress presence typing heartbeat");
 
 function flawOf(
   piece: MemoryPiece,
@@ -32,7 +50,8 @@ function flawOf(
   const { phrases } = piece.variable.unit.language;
   const entry = piece.accesses.find(({ does, site: at, depth }) => does === "reset" && at === reset && depth);
   const reference = referenceTo(piece, reset) + (entry ? `[${spelled(entry.key?.node) || "key"}]` : "");
-  const otherwise = store.place === "service" && !isLedger ? "low" : "med";
+  const otherwise =
+    store.place === "service" && !isLedger && (!isFlush(piece, reset) || BEST_EFFORT.isIn(piece.name)) ? "low" : "med";
   return {
     ...about(piece, ...(reset.routine === site.routine ? steps.sort((a, b) => a.line - b.line) : steps)),
     severity: how === "early" || (isLedger && how) ? "high" : otherwise,
@@ -89,11 +108,14 @@ function ofFailure(piece: MemoryPiece, reset: CodeSite, handovers: readonly Hand
 }
 
 function isTimed({ callers }: CodeRoutine, depth = 2): boolean {
-  return callers.some(({ how, site }) => how === "timer" || (depth > 0 && isTimed(site.routine, depth - 1)));
+  const isLooping = (site: CodeSite): boolean => framesOf(site).some((frame) => frame.kind === "loop" && frame.endless);
+  return callers.some(
+    ({ how, site }) => how === "timer" || isLooping(site) || (depth > 0 && isTimed(site.routine, depth - 1)),
+  );
 }
 
 function isFlush({ life }: MemoryPiece, { routine }: CodeSite): boolean {
-  return FLUSHES.isIn(routine.name) && isLasting(life);
+  return (FLUSHES.isIn(routine.name) || (SENDS.isIn(routine.name) && isTimed(routine))) && isLasting(life);
 }
 
 function ofBatch(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {
@@ -106,8 +128,13 @@ function ofBatch(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {
     if (flaw) return flaw;
   }
   // What a flush writes after it has taken a batch is that batch, by whatever way it gets there.
-  const isTaken = batches.has(reset.routine) && isFlush(piece, reset);
-  return isTaken ? ofFailure(piece, reset, handoversAfter(reset)) : undefined;
+  const batch = batches.get(reset.routine);
+  return batch && isFlush(piece, reset) ? ofFlush(piece, reset, batch) : undefined;
+}
+
+function ofFlush(piece: MemoryPiece, reset: CodeSite, batch: readonly Variable[]): CodeFlaw | undefined {
+  const writes = handoversAfter(reset);
+  return ofFailure(piece, reset, writes.length ? writes : outletsAfter(reset, batch));
 }
 
 function flawAt(piece: MemoryPiece, access: VariableAccess): CodeFlaw | undefined {
@@ -116,7 +143,9 @@ function flawAt(piece: MemoryPiece, access: VariableAccess): CodeFlaw | undefine
   if (does === "reset" && guess !== "among" && (!depth || isEntry))
     return ofBatch(piece, site) ?? ofDirect(piece, site);
   if (takesBatch(piece, access)) return ofBatch(piece, site);
-  return takesEach(piece, access) && isFlush(piece, site) ? ofFailure(piece, site, handoversAfter(site)) : undefined;
+  if (!takesEach(piece, access) || !isFlush(piece, site)) return undefined;
+  const taken = [...flowOf([piece.variable], "feeds", 2)].filter(({ routine }) => routine === site.routine);
+  return ofFlush(piece, site, taken);
 }
 
 function flawsOf(piece: MemoryPiece, { phases }: StateMap): CodeFlaw[] {

@@ -41,7 +41,9 @@ export function tablesOf(facts: Facts, files: readonly SqlFile[], guard: Guard):
       // `SELECT *` names no column, and a name of one word may be anything's.
       if (model || (sql.readWhole.has(table) && TALLIES.test(key) && wordsOf(column.name).length > 1))
         column.readers.push(...(mentions.readNames.get(key) ?? []));
-      const maySlipIn = isLoose && (!model || !TALLIES.test(key) || inputs.has(key));
+      // Code that clears a column by name would set it by name too.
+      const isOwn = TALLIES.test(key) || mentions.clearedNames.has(key);
+      const maySlipIn = isLoose && (!model || !isOwn || inputs.has(key));
       column.isWritten ||= !!maySlipIn || mentions.writtenNames.has(key) || mentions.quoted.has(key);
     }
   }

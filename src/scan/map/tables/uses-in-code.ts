@@ -22,11 +22,17 @@ function verbOf(name: string): "readers" | "writers" | "removers" | undefined {
   return READS.starts(name) ? "readers" : undefined;
 }
 
+function isNull(node: CodeNode | undefined): boolean {
+  return node?.kind === "literal" && node.type === "nothing";
+}
+
 /** Goes through all code for what it does with tables. Columns are matched by name alone, which errs towards written. */
 export class Mentions {
   /** By column key. */
   readonly readNames = new Map<string, CodeUse[]>();
   readonly writtenNames = new Set<string>();
+  /** Those that are set to null, which is no write. */
+  readonly clearedNames = new Set<string>();
   /** Strings that are one word, and so may name a table or a column to a query builder. */
   readonly quoted = new Set<string>();
   private readonly models: Map<Declared, OrmModel>;
@@ -79,7 +85,7 @@ export class Mentions {
     this.noteRead(node);
     if (this.models.size === 0) return true;
     if (node.kind === "assign") {
-      if (node.target.kind === "member") this.writtenNames.add(columnKey(node.target.name));
+      if (node.target.kind === "member") this.namesGiven(node.value).add(columnKey(node.target.name));
     } else if (node.kind === "make") this.entries(node.entries, !!this.modelOf(node));
     else if (node.kind === "member") {
       if (this.modelOf(node.of)) this.handled.add(node.of);
@@ -135,12 +141,17 @@ export class Mentions {
   private entries(entries: readonly EntryNode[], isRow: boolean): void {
     for (const { name, key, value } of entries) {
       const set = columnKey(name ?? lastName(key));
+      if (key && isNull(value)) this.handled.add(key);
       // A count that only ever starts at zero is not kept.
       if (value.kind === "literal" && value.value === "0") continue;
       const shows = (part: CodeNode): boolean => part.kind === "member" && columnKey(part.name) === set;
       const adds = value.kind === "operation" && (value.operator === "+" || value.operator === "-");
-      if (isRow || adds || !contains(value, shows)) this.writtenNames.add(set);
+      if (isRow || adds || !contains(value, shows)) this.namesGiven(value).add(set);
     }
+  }
+
+  private namesGiven(value: CodeNode | undefined): Set<string> {
+    return isNull(value) ? this.clearedNames : this.writtenNames;
   }
 
   private call(call: CallNode): void {

@@ -25,7 +25,7 @@ const HANDLES =
   /^(channel|function|Future|Promise|Event|Task|Timer|Timeout|resolve|reject|create_future|setTimeout|Mutex|Lock)$/;
 
 /** An entry holds something that ends with the process anyway, such as a waiting caller. */
-function holdsHandles({ type, growths }: MemoryPiece): boolean {
+export function holdsHandles({ type, growths }: MemoryPiece): boolean {
   const item = type.args.at(-1);
   const fields = [...(item?.owner?.fields.values() ?? NONE)];
   const names = [item?.name, ...fields.flatMap(({ name, declaredType }) => [name, declaredType?.name])];

@@ -1,4 +1,4 @@
-import type { CodeRoutine, Store, Variable } from "../../facts/program.js";
+import type { CodeRoutine, Store, Variable, VariableAccess } from "../../facts/program.js";
 import type { MemoryPiece } from "../../map/memory.js";
 import { calleesOf, flowOf, storesAmong, travels } from "../../map/reach.js";
 import { lastName, textOf } from "../../nodes.js";
@@ -39,10 +39,29 @@ export function isStored({ variable, holders }: MemoryPiece): boolean {
   );
 }
 
-export function isLoaded({ variable, accesses }: MemoryPiece): boolean {
-  const sources = [...flowOf([variable, ...wholesOf(variable)], "fedBy", STEPS)];
-  // Whatever sets a total outright may be restoring it.
-  const isSet = accesses.some(({ does, value }) => does === "replace" && value?.kind !== "literal");
+function isLoading({ name, callers }: CodeRoutine, depth: number): boolean {
+  return (
+    LOADS.isIn(name) ||
+    (depth > 0 && callers.slice(0, MOST_CALLERS).some(({ site }) => isLoading(site.routine, depth - 1)))
+  );
+}
+
+export function isLoaded({ variable, accesses, shape }: MemoryPiece): boolean {
+  // What is added to a total may rest on something stored, as on a price, and that restores nothing.
+  const isOnlyAddedTo =
+    shape === "counter" &&
+    !!variable.owner?.methods.size &&
+    !!variable.values?.every(({ node }) => node.kind === "literal") &&
+    !accesses.some(
+      ({ does, site }) =>
+        does === "count" && (isLoading(site.routine, 2) || site.routine.stores.some(({ writes }) => !writes)),
+    );
+  const sources = isOnlyAddedTo ? [] : [...flowOf([variable, ...wholesOf(variable)], "fedBy", STEPS)];
+  // Whatever sets a total outright, or adds to it as it loads, may be restoring it.
+  const isSet = accesses.some(
+    ({ does, value, site }) =>
+      value?.kind !== "literal" && (does === "replace" || (does === "count" && LOADS.starts(site.routine.name))),
+  );
   const isGiven = variable.values?.some(({ node }) => node.kind === "name" || node.kind === "member");
   const isRefilled = variable.owner?.keepers
     .slice(0, MOST_CALLERS)
@@ -56,6 +75,18 @@ export function isLoaded({ variable, accesses }: MemoryPiece): boolean {
     travels(variable.owner, "isLoaded") ||
     sources.some(({ store, owner }) => store ?? owner?.isLoaded)
   );
+}
+
+/** Its entries go to storage, or a function that is there to load fills it. */
+export function isSavedOrFilled(piece: MemoryPiece): boolean {
+  const { accesses, variable } = piece;
+  const isCarried = ({ does, site, value, depth }: VariableAccess): boolean =>
+    isLoading(site.routine, 0) ||
+    SAVES.isIn(site.routine.name) ||
+    (does === "replace" && !depth && value?.kind === "call");
+  const isRead = storesAmong(flowOf([variable], "fedBy", 3)).some(isDurable);
+  const isWritten = storesAmong(flowOf([variable], "feeds", 3)).some(isDurable);
+  return isRead || isWritten || accesses.some(isCarried) || travels(variable.owner, "isStored");
 }
 
 /** It goes to storage or is given from outside, or a function that changes it uses storage or is there to load it. */

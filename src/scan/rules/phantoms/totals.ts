@@ -6,7 +6,7 @@ import type { CodeSite, Store, Variable } from "../../facts/program.js";
 import { titleOf, type VariableAccess } from "../../facts/program.js";
 import type { StateMap } from "../../map/index.js";
 import type { MemoryPiece } from "../../map/memory.js";
-import { isCalled, runsAtBirth } from "../../map/phases.js";
+import { isCalled, PERIODIC, runsAtBirth } from "../../map/phases.js";
 import { flowOf, writeIn } from "../../map/reach.js";
 import { contains, everyNode, lastName, NONE } from "../../nodes.js";
 import { Vocabulary, wordsOf } from "../../words.js";
@@ -100,6 +100,19 @@ function isOfLedgerBy({ name, owner, unit }: Variable): boolean {
   return isTokens || (around.some((each) => LEDGERS.isIn(each)) && (TOTALS.isIn(name) || AMOUNTS.isIn(name)));
 }
 
+/** A sum of money that only a command sets back, where the amount of a period is cleared as the period ends. */
+function isOnlyResetOnDemand({ variable, accesses }: MemoryPiece, { phases }: StateMap): boolean {
+  const isCommand = (site: CodeSite): boolean =>
+    /^_?(reset|clear)$/i.test(site.routine.name) &&
+    phases.at(site) !== PERIODIC &&
+    site.routine.callers.every((edge) => edge.site.routine.owner !== variable.owner);
+  return (
+    MONEY.isIn(variable.name) &&
+    TOTALS.isIn(variable.name) &&
+    accesses.every(({ does, site }) => does !== "reset" || runsAtBirth(site, variable.owner) || isCommand(site))
+  );
+}
+
 export function ofTotal(piece: MemoryPiece, write: VariableAccess, map: StateMap): Phantom | undefined {
   const { name, variable, accesses } = piece;
   const isReset = accesses.some(({ does, site }) =>
@@ -111,7 +124,7 @@ export function ofTotal(piece: MemoryPiece, write: VariableAccess, map: StateMap
   const isLevel = ["count", "discount"].every((deed) => accesses.some(({ does }) => does === deed));
   if (isLevel && !FUNDS.isIn(variable.name)) return undefined;
   const store = storeOf(piece);
-  if (store) return isReset ? undefined : ofUnloaded(piece, write, store);
+  if (store) return isReset && !isOnlyResetOnDemand(piece, map) ? undefined : ofUnloaded(piece, write, store);
   const gate = gateOf(piece);
   const isForLong = PERIODS.isIn(variable.name) || !!gate?.isAllowance;
   const isOfLedger = isOfLedgerBy(variable);

@@ -4,6 +4,7 @@ import { isEmpty } from "../../facts/accesses.js";
 import {
   type CodeRoutine,
   type CodeSite,
+  type Edge,
   framesOf,
   hostOf,
   type Variable,
@@ -14,8 +15,13 @@ import { calleesOf, flowOf } from "../../map/reach.js";
 import { contains, lastName, NONE } from "../../nodes.js";
 
 export function isPutBack({ accesses }: MemoryPiece, { routine, line }: CodeSite): boolean {
+  // A buffer often has the interface of the store behind it, and is not that store.
+  const isNamesake = (edge: Edge): boolean =>
+    !!edge.call &&
+    edge.callee.owner === routine.owner &&
+    routine.calls.some(({ call, callee }) => call === edge.call && callee.owner?.declared?.isInterface);
   const later = routine.calls
-    .filter(({ site, how }) => site.line >= line || how !== "call")
+    .filter((edge) => (edge.site.line >= line || edge.how !== "call") && !isNamesake(edge))
     .flatMap(({ callee }) => [...calleesOf(callee, 2)]);
   const adds = ({ does, value, site }: VariableAccess): boolean =>
     !isEmpty(value) &&

@@ -8,6 +8,7 @@ import { calleesOf, flowOf, storesAmong, writeIn } from "../../map/reach.js";
 import { ignoringOf, type Swallowing, swallowingOf } from "../../map/swallowed-failures.js";
 import { contains } from "../../nodes.js";
 import { isPutBack } from "./batches.js";
+import { outletsIn } from "./outlets.js";
 
 /** A call that hands what was gathered to storage, and the write that it ends in. */
 export interface Handover {
@@ -43,6 +44,27 @@ export function handoversIn(routine: CodeRoutine, carriers: readonly Variable[])
     const below = callee && calleesOf(callee, 3);
     return reached.some((each) => (below ? below.has(each.site.routine) : each === store));
   });
+}
+
+/** The calls after a site that take these variables out of sight. */
+export function outletsAfter({ routine, line }: CodeSite, carriers: readonly Variable[]): Handover[] {
+  const names = new Set(carriers.map(({ name }) => name));
+  const isGiven = ({ args, named }: CallNode): boolean =>
+    [...args, ...named.map(({ value }) => value)].some((arg) =>
+      contains(arg, (part) => part.kind === "name" && names.has(part.name)),
+    );
+  // A method of its own that passes nothing on is no way out.
+  const isInward = (call: CallNode): boolean => {
+    const callees = routine.calls.filter((edge) => edge.call === call && !edge.isGuess).map(({ callee }) => callee);
+    const isOwn = (callee: CodeRoutine): boolean => !!routine.owner && callee.owner === routine.owner;
+    return callees.length > 0 && callees.every((each) => isOwn(each) && outletsIn(each, () => true).length === 0);
+  };
+  return outletsIn(routine, (call) => call.line >= line && isGiven(call) && !isInward(call)).map((store) => ({
+    site: store.site,
+    call: store.call,
+    store,
+    callee: routine.calls.find(({ call, isGuess }) => call === store.call && !isGuess)?.callee,
+  }));
 }
 
 /** The writes that follow a site in its function. */

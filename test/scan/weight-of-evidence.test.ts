@@ -7,9 +7,9 @@ const foundIn = (extension, source, filling) => found({ [`a.${extension}`]: sour
 const TWINS = [
   [
     "a batch that an injected function fails to send",
-    "silent-reset Outbox.queue",
+    "silent-reset BatchWriter.queue",
     "ts",
-    `export class Outbox { queue = [];
+    `export class BatchWriter { queue = [];
   constructor(private sendAll) { setInterval(() => this.flush(), 100); }
   add(item) { this.queue.push(item); }
   async flush() {

@@ -115,7 +115,9 @@ function isTimed({ callers }: CodeRoutine, depth = 2): boolean {
 }
 
 function isFlush({ life }: MemoryPiece, { routine }: CodeSite): boolean {
-  return (FLUSHES.isIn(routine.name) || (SENDS.isIn(routine.name) && isTimed(routine))) && isLasting(life);
+  // A timer shows that it gathers over time, however brief its owner's name sounds.
+  const isNamed = FLUSHES.isIn(routine.name);
+  return (isNamed && isLasting(life)) || ((isNamed || SENDS.isIn(routine.name)) && isTimed(routine));
 }
 
 function ofBatch(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {

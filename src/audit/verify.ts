@@ -30,7 +30,7 @@ function aimAt(design: Design, flaw: Violation, edit: Edit): Aim {
 }
 
 /**
- * A harmful edit is never shown. One that is merely unproven may be, where nothing better is known. A refuted one is
+ * An edit that is seen to do harm is not shown. One that is merely unproven may be, where nothing better is known. A refuted one is
  * either of the two: telling which takes a further look.
  */
 export type Judgement = "verified" | "unproven" | "harmful" | "refuted";

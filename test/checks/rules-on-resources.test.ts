@@ -53,7 +53,15 @@ test.each([
 test.each([
   [scenario("SELECT key FROM stok"), /`stok` is neither a table nor a resource/],
   [scenario("SELECT amount FROM stock"), /amount/],
-  [{ ...scenario(undefined), invariants: { it: "SELECT key FROM stock" } }, /reads the resource `stock`/],
 ])("a query that could never return a row is refused", async (design, message) => {
   await expect(reportOn(design)).rejects.toThrow(message);
+});
+
+test.each([
+  ["SELECT key FROM stock", /add `when: settled`/],
+  [{ when: "settled", never: "SELECT amount FROM stock" }, /amount/],
+])("an invariant that cannot be asked keeps the design from passing", async (it, reason) => {
+  const { unread, shortfalls } = await reportOn({ ...scenario(undefined), invariants: { it } });
+  expect(unread.map((each) => each.reason)).toEqual([expect.stringMatching(reason)]);
+  expect(shortfalls).not.toEqual([]);
 });

@@ -59,13 +59,11 @@ interface Breach {
 }
 
 function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Breach | undefined {
-  const { scenario, row, trial, trail, cause } = anomaly;
-  const { never } = scenario;
-  if (!never) return undefined;
-  const subjects = subjectsIn(never, design);
+  const { query, row, trial, trail, cause } = anomaly;
+  const subjects = subjectsIn(query, design);
   const write = historyOf(trail).writes.findLast(({ subject }) => subjects.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
-  const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, anomaly.end, never, row)}.`;
+  const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, trail.world, query, row)}.`;
   return operation && { operation, step: write?.step, outcome, assertion: "the scenario's query returns no row" };
 }
 

@@ -2,18 +2,17 @@
 
 import { columnsIn } from "../../analysis/access/footprint.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
-import { partsOf } from "../../analysis/dataflow/slots.js";
+import { partsOf, type Slot } from "../../analysis/dataflow/slots.js";
+import { NOTHING, termOf } from "../../analysis/dataflow/terms.js";
 import { usageOf } from "../../analysis/dataflow/usage.js";
 import { unique } from "../../model/collections.js";
 import { type Design, type Given, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Row, Select, Value } from "../../model/sql.js";
-import { isRefusal } from "../../simulate/database/index.js";
 import { isGenerated, isTime } from "../../simulate/generated.js";
-import type { Machine } from "../../simulate/machine.js";
-import type { World } from "../../simulate/world.js";
-import { columnOwners } from "../../sql/scope.js";
-import { allExpressions, childrenOf } from "../../sql/walk.js";
+import { literal } from "../../sql/build.js";
+import { columnOwners, entryColumns } from "../../sql/scope.js";
+import { allExpressions, childrenOf, mapStatement } from "../../sql/walk.js";
 import type { Trail } from "../observed/trail.js";
 import { historyOf } from "../observed/writes.js";
 
@@ -32,47 +31,48 @@ function numberedKeys(entity: Entity, column: string, given: Given, trail: Trail
   return unique(made).map((key, at) => [key, last + at + 1]);
 }
 
-/** The parameters, with each such number replaced by the key that the run has generated. */
-export function withGeneratedKeys(design: Design, operation: Operation, params: Row, given: Given, trail: Trail): Row {
-  const { parameters } = flowOf(operation, design);
-  const resolved = (name: string, value: Value): Value => {
-    const slot = parameters.get(name);
-    if (typeof value !== "number" || slot === undefined) return value;
-    const columns = usageOf(design).domainOf(slot).slots.map(partsOf);
-    const keys = columns.flatMap(({ kind, owner, name: column }) => {
+/** The key that the run has generated, where a number in this slot names one. */
+function keyNamedBy(design: Design, slot: Slot | undefined, value: Value, given: Given, trail: Trail): Value {
+  if (typeof value !== "number" || slot === undefined) return value;
+  const keys = unique([slot, ...usageOf(design).domainOf(slot).slots])
+    .map(partsOf)
+    .flatMap(({ kind, owner, name }) => {
       const entity = kind === "column" ? named(design.entities, owner) : undefined;
-      const isKey = entity !== undefined && ownKeyOf(entity).includes(column);
-      return isKey ? numberedKeys(entity, column, given, trail).filter(([, number]) => number === value) : [];
+      return entity && ownKeyOf(entity).includes(name) ? numberedKeys(entity, name, given, trail) : [];
     });
-    return keys[0]?.[0] ?? value;
-  };
-  return Object.fromEntries(Object.entries(params).map(([name, value]) => [name, resolved(name, value)]));
+  return keys.find(([, number]) => number === value)?.[0] ?? value;
 }
 
-/** The end of a run as a query sees it: with those numbers for keys, where it holds a key against a number. */
-export function withNumberedKeys(machine: Machine, query: Select, given: Given, trail: Trail): World {
-  const { design } = machine;
-  const { world } = trail;
-  const { committed } = world.database;
-  const owners = columnOwners(query, columnsIn(design.entities));
-  const holdsGenerated = (expr: Expr): boolean =>
-    expr.kind === "column" &&
-    owners.has(expr) &&
-    committed.rows(owners.get(expr) ?? "").some(({ values }) => isGenerated(values[expr.name] ?? null));
-  const isNumber = (expr: Expr): boolean => expr.kind === "literal" && typeof expr.value === "number";
-  const namesKey = allExpressions(query).some((expr) =>
-    [holdsGenerated, isNumber].every((is) => childrenOf(expr).some(is)),
+/** The parameters, with each such number replaced by its key. */
+export function withGeneratedKeys(design: Design, operation: Operation, params: Row, given: Given, trail: Trail): Row {
+  const { parameters } = flowOf(operation, design);
+  return Object.fromEntries(
+    Object.entries(params).map(([name, value]) => [
+      name,
+      keyNamedBy(design, parameters.get(name), value, given, trail),
+    ]),
   );
-  if (!namesKey) return world;
-  // A key that one table takes over from another keeps the number of the first.
-  const numbers = new Map(
-    design.entities
-      .flatMap((entity) => ownKeyOf(entity).flatMap((column) => numberedKeys(entity, column, given, trail)))
-      .toReversed(),
-  );
-  const numbered = ({ values }: { readonly values: Row }): Row =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, numbers.get(value) ?? value]));
-  const tables = design.entities.map(({ name }) => [name, committed.rows(name).map(numbered)]);
-  const database = machine.database.load(Object.fromEntries(tables));
-  return isRefusal(database) ? world : { ...world, database };
+}
+
+/** The same for the numbers that a query holds against a column. */
+export function askingForGeneratedKeys(design: Design, query: Select, given: Given, trail: Trail): Select {
+  const columnsOf = columnsIn(design.entities);
+  const meanings = {
+    columnsOf,
+    owners: columnOwners(query, columnsOf),
+    entries: entryColumns(query),
+    variable: () => NOTHING,
+  };
+  const keys = new Map<Expr, Value>();
+  for (const parts of allExpressions(query).map(childrenOf)) {
+    const column = parts.find(({ kind }) => kind === "column");
+    const [slot] = column ? termOf(column, meanings).slots : [];
+    for (const part of parts) {
+      const key = part.kind === "literal" ? keyNamedBy(design, slot, part.value, given, trail) : null;
+      if (isGenerated(key)) keys.set(part, key);
+    }
+  }
+  return keys.size === 0
+    ? query
+    : mapStatement(query, (expr) => (keys.has(expr) ? literal(keys.get(expr) ?? null) : expr));
 }

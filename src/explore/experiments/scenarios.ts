@@ -10,7 +10,7 @@ import { drain, runActor } from "../run.js";
 import { trailFrom } from "../search/search.js";
 import { seated } from "../start/data/world.js";
 import { afterEveryDeadline } from "../waits.js";
-import { withGeneratedKeys, withNumberedKeys } from "./generated-keys.js";
+import { askingForGeneratedKeys, withGeneratedKeys } from "./generated-keys.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch-declared-rules.js";
 
@@ -60,9 +60,9 @@ function judgeEnd(trial: Trial, watch: Watch, scenario: Scenario, trail: Trail, 
   const settled = trial.settled(trail);
   watch.report("unwanted end", settled, cause, () => {
     const { machine } = trial.lab;
-    const end = withNumberedKeys(machine, never, scenario.given, settled);
-    const [row] = offenders(machine, end, { never });
-    return row && { kind: "unwanted end", scenario, row, end };
+    const query = askingForGeneratedKeys(machine.design, never, scenario.given, settled);
+    const [row] = offenders(machine, settled.world, { never: query });
+    return row && { kind: "unwanted end", scenario, row, query };
   });
 }
 

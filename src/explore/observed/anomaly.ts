@@ -1,10 +1,10 @@
 import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
 import type { Invariant, Operation, Scenario } from "../../model/design.js";
 import type { Relation } from "../../model/entity.js";
-import type { Row, Value } from "../../model/sql.js";
+import type { Row, Select, Value } from "../../model/sql.js";
 import type { Ending } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
-import type { Attempt, Cell, Message, World } from "../../simulate/world.js";
+import type { Attempt, Cell, Message } from "../../simulate/world.js";
 import type { Difference } from "./differences.js";
 import type { TrialSetup } from "./setup.js";
 import type { Trail } from "./trail.js";
@@ -45,7 +45,7 @@ export type AnomalyDetail =
   /** The request in `seat` does not end as the scenario expects. */
   | { readonly kind: "unmet"; readonly scenario: Scenario; readonly seat: number; readonly endings: readonly Ending[] }
   /** A scenario ends with a row that it rules out. `end` is the data as its query saw them. */
-  | { readonly kind: "unwanted end"; readonly scenario: Scenario; readonly row: Row; readonly end: World }
+  | { readonly kind: "unwanted end"; readonly scenario: Scenario; readonly row: Row; readonly query: Select }
   | { readonly kind: "mirror"; readonly wrong: WrongMirror }
   | { readonly kind: "regression"; readonly write: Write; readonly column: string }
   | { readonly kind: "orphan"; readonly referrer: Relation; readonly deletion: Write }

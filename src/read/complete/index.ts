@@ -74,7 +74,7 @@ export function complete(drafted: Merged, origin: Origin): Design {
   for (const table of catalog.tables)
     for (const lifecycle of table.entity.lifecycles) addStateField(table, lifecycle, context);
   const resolved = merged.operations.map((operation) => resolveOperation(operation, context));
-  const invariants = merged.invariants.map((invariant) => resolveInvariant(invariant, resolved, context));
+  const invariants = merged.invariants.flatMap((invariant) => resolveInvariant(invariant, resolved, context));
   const resources = merged.resources.map((resource) => completeResource(resource, context));
   addGivenColumns(merged.scenarios, context);
   const foreignKeys = merged.settings.foreignKeys ?? foreignKeysIn(resolved);

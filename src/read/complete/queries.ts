@@ -17,23 +17,38 @@ function resolveQuery(query: Select, site: NameSite, { catalog }: Context, varia
   return mapStatement(resolved, (expr) => (expr.kind === "variable" ? { ...expr, name: variable(expr.name) } : expr));
 }
 
-export function resolveInvariant(invariant: Invariant, operations: readonly Operation[], context: Context): Invariant {
-  const site = context.remarks.siteAt(invariant.span);
-  const query = withResourcesAsTables(invariant.never, operations, context);
-  const [resource] = resourcesRead(query);
-  if (resource !== undefined && invariant.when === "always")
-    site.fail(
-      `this invariant reads the resource \`${resource}\`, which no commit covers`,
-      "Add `when: settled`, so that it is asked once all work has drained.",
-    );
-  const never = resolveQuery(query, site, context, (name) => {
+export function resolveRule(query: Select, site: NameSite, operations: readonly Operation[], context: Context): Select {
+  return resolveQuery(withResourcesAsTables(query, operations, context), site, context, (name) => {
     site.fail(
       `an invariant has no variables, and this one uses \`:${name}\``,
       "Ask about all rows, with no parameter.",
     );
     return name;
   });
-  return { ...invariant, never };
+}
+
+/** One that cannot be asked of a resource as it is written is listed as not read. */
+export function resolveInvariant(
+  invariant: Invariant,
+  operations: readonly Operation[],
+  context: Context,
+): Invariant[] {
+  const { remarks } = context;
+  const { span, when } = invariant;
+  const [resource] = resourcesRead(withResourcesAsTables(invariant.never, operations, context));
+  if (resource === undefined)
+    return [{ ...invariant, never: resolveRule(invariant.never, remarks.siteAt(span), operations, context) }];
+  const faults = when === "always" ? [`no commit covers the resource \`${resource}\`, so add \`when: settled\``] : [];
+  const site = { span, lenient: false, fail: (message: string): void => void faults.push(message) };
+  const never = resolveRule(invariant.never, site, operations, context);
+  if (faults.length === 0) return [{ ...invariant, never }];
+  remarks.unread.push({
+    span,
+    about: "operation",
+    isExact: true,
+    reason: `this invariant is not simulated: ${faults.join("; ")}`,
+  });
+  return [];
 }
 
 /** In a field's mirror, `:name` is a field of the same row. */

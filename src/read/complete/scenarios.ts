@@ -1,12 +1,4 @@
-import {
-  type Design,
-  type Entry,
-  type Invariant,
-  named,
-  type Operation,
-  type Request,
-  type Scenario,
-} from "../../model/design.js";
+import { type Design, type Entry, named, type Operation, type Request, type Scenario } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { familiesIn } from "../../model/redis/families.js";
 import { type KeyFamily, resourcesOfFamily } from "../../model/redis/keys.js";
@@ -19,7 +11,7 @@ import { NameIndex, spellingKey } from "../names.js";
 import { formOfGiven, givenEntries, wholeKey } from "../redis/given.js";
 import { didYouMean } from "../suggest.js";
 import type { Context } from "./context.js";
-import { resolveInvariant } from "./queries.js";
+import { resolveRule } from "./queries.js";
 import type { CatalogTable } from "./schema/catalog.js";
 import type { States } from "./schema/states.js";
 import { builtInVariables, parametersOf } from "./steps/parameters.js";
@@ -95,7 +87,7 @@ export class Scenarios {
       else this.refuseName(each.name, each.span);
     }
     const start = { tables: Object.fromEntries(tables), resources: Object.fromEntries(values) };
-    const ending = never && this.query(never, rest);
+    const ending = never && this.query(never, rest.span);
     return {
       ...rest,
       ...(ending && { never: ending }),
@@ -115,9 +107,8 @@ export class Scenarios {
       .fail(`\`${name}\` is neither a table nor a resource`, mend ?? "Declare it, or remove it.");
   }
 
-  private query(never: Select, { name, span }: Pick<Scenario, "name" | "span">): Select {
-    const rule: Invariant = { name, span, never, when: "settled", severity: "high" };
-    const query = resolveInvariant(rule, this.design.operations, this.context).never;
+  private query(never: Select, span: Span): Select {
+    const query = resolveRule(never, this.context.remarks.siteAt(span), this.design.operations, this.context);
     for (const table of tablesRead(query)) if (!named(this.design.entities, table)) this.refuseName(table, span);
     return query;
   }

@@ -13,6 +13,8 @@ interface Shape {
   readonly numbers: readonly number[];
 }
 
+const SCALING: readonly unknown[] = ["*", "/", "%"];
+
 function placeOf<Item>(items: Item[], item: Item): number {
   return items.includes(item) ? items.indexOf(item) : items.push(item) - 1;
 }
@@ -34,7 +36,9 @@ class LookAlikes {
     const { design } = this.lab;
     const { operations, tables, invariants, mirrors } = this.lab.scopeOf(operation);
     const [names, numbers]: [string[], number[]] = [[], []];
+    let isScaled = false;
     const blurred = (key: string, value: unknown): unknown => {
+      isScaled ||= key === "op" && SCALING.includes(value);
       if (typeof value === "number" && key === "value") return [Math.sign(value), placeOf(numbers, Math.abs(value))];
       if (typeof value !== "string") return withoutPlaces(key, value);
       if (![design.entities, design.queues, design.operations].some((list) => named<{ name: string }>(list, value)))
@@ -44,7 +48,10 @@ class LookAlikes {
     const queues = operations.map(({ trigger }) => trigger.kind === "queue" && named(design.queues, trigger.queue));
     const entities = tables.map((table) => named(design.entities, table));
     const rules = [...invariants.map(({ never, when }) => [never, when]), ...mirrors.map(({ query }) => query)];
-    return { form: digest(JSON.stringify([operations, entities, queues, rules], blurred)), names, numbers };
+    const form = JSON.stringify([operations, entities, queues, rules], blurred);
+    // The order of numbers says nothing of their products, nor of how often one goes into another.
+    const isExact = isScaled || numbers.filter((number) => number > 1).length > 1;
+    return { form: digest(isExact ? `${form} ${numbers}` : form), names, numbers };
   });
 
   constructor(private readonly lab: Lab) {}

@@ -1,4 +1,5 @@
 /** Why a row breaks a rule. A query often returns a bare key, so the values that its conditions test are asked for too. */
+import { isDeepStrictEqual } from "node:util";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
@@ -104,7 +105,10 @@ interface Offence {
 }
 
 function factsText({ valueAt }: Offence, reasons: readonly Tested[], joins: readonly FromItem[]): string {
-  return listed(unique(reasons.map((each) => factText(each, valueAt(each.expr), joins))).slice(0, MOST_FACTS));
+  const saysLess = ({ expr, wanted }: Tested): boolean =>
+    wanted === undefined && reasons.some((other) => other.wanted !== undefined && isDeepStrictEqual(other.expr, expr));
+  const facts = reasons.filter((each) => !saysLess(each)).map((each) => factText(each, valueAt(each.expr), joins));
+  return listed(unique(facts).slice(0, MOST_FACTS));
 }
 
 function keyText({ valueAt }: Offence, { key }: Subject): string {

@@ -13,17 +13,17 @@ export function timeIn(value: Value): Value {
   return whole === undefined || offset === undefined ? value : START_TIME + (sign === "-" ? -offset : offset);
 }
 
-/** A parameter has no type, so the bare word may be text. */
-function sentValue(value: Value): Value {
+/** Where no type says that it is a time, the bare word may be text. */
+export function timeOrText(value: Value): Value {
   return typeof value === "string" && value.toLowerCase() === "now" ? value : timeIn(value);
 }
 
 /** The values that the operation's `params` list for one parameter. */
 export function listedValues({ params = {} }: Operation, name: string): readonly Value[] | undefined {
-  return Object.hasOwn(params, name) ? params[name]?.map(sentValue) : undefined;
+  return Object.hasOwn(params, name) ? params[name]?.map(timeOrText) : undefined;
 }
 
 export function withTimes({ operation, params }: Request): Request {
-  const values = Object.entries(params).map(([name, value]) => [name, sentValue(value)]);
+  const values = Object.entries(params).map(([name, value]) => [name, timeOrText(value)]);
   return { operation, params: Object.fromEntries(values) };
 }

@@ -6,7 +6,7 @@ import { type Design, type Given, named, type Scenario } from "../../../model/de
 import type { Column, Entity } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Machine } from "../../../simulate/machine.js";
-import { timeIn } from "../../../simulate/written-times.js";
+import { timeIn, timeOrText } from "../../../simulate/written-times.js";
 import { nth } from "./column-values.js";
 import { isWorld, worldOf } from "./world.js";
 
@@ -23,7 +23,8 @@ function needsStandIn(design: Design, entity: Entity, { name, notNull, ...column
 function completed(design: Design, entity: Entity, row: Row, index: number): Row {
   const values = entity.columns.flatMap((column): [string, Value][] => {
     const { name, kind, allowed } = column;
-    if (Object.hasOwn(row, name)) return kind === "time" ? [[name, timeIn(row[name] ?? null)]] : [];
+    // SQLite keeps its times in columns of text.
+    if (Object.hasOwn(row, name)) return [[name, (kind === "time" ? timeIn : timeOrText)(row[name] ?? null)]];
     return needsStandIn(design, entity, column) ? [[name, allowed?.[0] ?? nth(kind, index)]] : [];
   });
   return { ...row, ...Object.fromEntries(values) };

@@ -38,8 +38,10 @@ async function renamed(data, salt) {
   const fresh = (index) => `${"zqxj"[(index + salt) % 4]}${index}`;
   const newNames = new Map(names.map((name, index) => [name, fresh(index)]));
   const newOperations = new Map(operations.map(({ name }, index) => [name, `do ${fresh(index)}`]));
-  const inText = (text) =>
-    newOperations.get(text) ?? text.replace(/"[^"]*"|\w+\.\w+|\w+/g, (word) => inWord(word, newNames));
+  // A consumer may have the name of its queue.
+  const inText = (text, under) =>
+    (/^queues?$/.test(under) ? undefined : newOperations.get(text)) ??
+    text.replace(/"[^"]*"|\w+\.\w+|\w+/g, (word) => inWord(word, newNames));
   return rename(data, inText);
 }
 
@@ -48,11 +50,13 @@ function inWord(word, newNames) {
   return word.replace(/\w+/g, (part) => newNames.get(part) ?? part);
 }
 
-function rename(value, inText) {
-  if (typeof value === "string") return inText(value);
-  if (Array.isArray(value)) return value.map((item) => rename(item, inText));
+function rename(value, inText, under) {
+  if (typeof value === "string") return inText(value, under);
+  if (Array.isArray(value)) return value.map((item) => rename(item, inText, under));
   if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [inText(key), rename(item, inText)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [inText(key, under), rename(item, inText, key)]),
+  );
 }
 
 /** A name can raise a severity from high to critical, make a finding suspected, and tell a link from an event; nothing else. */
@@ -68,7 +72,8 @@ const dataOf = (file) => parse(readFileSync(`${FOLDER}/${file}`, "utf8"));
 
 sampledEach(
   test,
-  fixtures(1),
+  // Which starts a long workflow gets within its bounds does depend on the order: see "Start data" in the manual.
+  fixtures(1).filter((file) => !file.includes("cold-chain")),
   8,
 )("reordering the declarations of %s changes no finding", async (file) => {
   // Of two operations that spoil each other's check alike, the later one is blamed, and stored ids rest on that.

@@ -5,6 +5,7 @@ import { candidatesOf } from "../fixes/review/candidates.js";
 import { keptRefusal } from "../fixes/review/engine.js";
 import { refinementsOf } from "../fixes/review/refinements.js";
 import type { Edited, Proposal } from "../fixes/technique.js";
+import { firstOf } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Fix } from "../model/report.js";
 import { describeEdit, diffOfEdit } from "../write/describe.js";
@@ -49,12 +50,6 @@ interface TriedEdit {
   readonly proposal: Edited;
   readonly source: Edited;
   judgement: Judgement;
-}
-
-function firstOf<Item>(items: Iterable<Item>, count: number): Item[] {
-  const first: Item[] = [];
-  if (count > 0) for (const item of items) if (first.push(item) === count) break;
-  return first;
 }
 
 /** The edits that are tried for one flaw. Whether one that is refuted does harm is asked only once that matters. */

@@ -56,3 +56,10 @@ export function remembered<Key, Kept>(map: Map<Key, Kept>, key: Key, make: () =>
   }
   return kept;
 }
+
+/** It asks for no more than it gives. */
+export function firstOf<Item>(items: Iterable<Item>, count: number): Item[] {
+  const first: Item[] = [];
+  if (count > 0) for (const item of items) if (first.push(item) === count) break;
+  return first;
+}

@@ -39,6 +39,11 @@ export interface ReachedData {
   readonly depth: number;
 }
 
+/** Neither a message nor an outbox is waiting there. */
+export function isDrained({ message, isForPolls }: ReachedData): boolean {
+  return !message && !isForPolls;
+}
+
 const MOST_ROWS = 4;
 
 function isTried({ steps }: Operation, step: Step | undefined): boolean {

@@ -4,7 +4,7 @@ import type { Lab } from "../../prepared-design.js";
 import type { PathSearch } from "../paths/path-search.js";
 import type { Witness } from "../witness.js";
 import { type Layers, rowsIn } from "./data.js";
-import { placesAfter, withGivenChildren } from "./data-after-runs.js";
+import { isDrained, placesAfter, withGivenChildren } from "./data-after-runs.js";
 
 /** One run, with the data after it. */
 export interface Advance {
@@ -18,7 +18,7 @@ type Wanted = (after: Layers) => boolean;
 /** Undefined where the run does not end ok, or does not leave what is wanted. */
 export function advanceBy(search: PathSearch, witness: Witness, wanted: Wanted = () => true): Advance | undefined {
   const places = witness.acts && witness.endsOk ? placesAfter(search.lab, witness, 0) : [];
-  const place = places.find((after) => !after.message && !after.isForPolls && wanted(after.layers));
+  const place = places.find((after) => isDrained(after) && wanted(after.layers));
   return place && { search, witness, layers: withGivenChildren(search.lab, place).layers };
 }
 

@@ -4,7 +4,7 @@
  */
 import { footprintOf, tablesWritten } from "../../../analysis/access/footprint.js";
 import { columnSlot, partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
-import { unique } from "../../../model/collections.js";
+import { firstOf, unique } from "../../../model/collections.js";
 import type { Lab } from "../../prepared-design.js";
 import { withOtherChoices } from "../paths/passed-choices.js";
 import type { PathSearch } from "../paths/path-search.js";
@@ -67,12 +67,10 @@ export class OtherFillings {
   }
 
   placesAfter(advance: Advance): ReachedData[] {
-    const places: ReachedData[] = [];
-    for (const layers of this.from(advance, MOST_DEPARTURES)) {
-      const { tables } = advance.search.scope;
-      const changed = unique([...tables, ...this.buildersOn(tables).flatMap(({ scope }) => scope.tables)]);
-      if (places.push({ layers, changed, depth: 1 }) >= MOST_FILLINGS) break;
-    }
-    return places;
+    const fillings = firstOf(this.from(advance, MOST_DEPARTURES), MOST_FILLINGS);
+    if (fillings.length === 0) return [];
+    const { tables } = advance.search.scope;
+    const changed = unique([...tables, ...this.buildersOn(tables).flatMap(({ scope }) => scope.tables)]);
+    return fillings.map((layers) => ({ layers, changed, depth: 1 }));
   }
 }

@@ -7,7 +7,7 @@ import { named } from "../../../model/design.js";
 import type { Lifecycle } from "../../../model/entity.js";
 import type { Value } from "../../../model/sql.js";
 import { type Layers, rowsIn } from "../data/data.js";
-import type { ReachedData } from "../data/data-after-runs.js";
+import { isDrained, type ReachedData } from "../data/data-after-runs.js";
 import type { Sight } from "../data/data-outline.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
 
@@ -40,8 +40,13 @@ function progressIn({ lab: { design } }: Derivation, { tables }: Sight, layers: 
   return worths.reduce((sum, worth) => sum + worth, 0);
 }
 
-/** `helpers` are those who can change what the `idle` see, at any remove. It ends once each of those has acted. */
-export function walkDeep(derivation: Derivation, bare: ReachedData, idle: () => Explorer[], helpers: Explorer[]): void {
+/** It has steps left to reach, and no run of it has yet done any work. */
+export function isIdle({ search, witnesses }: Explorer): boolean {
+  return search.unreached.size > 0 && !witnesses.some(({ acts, endsOk }) => acts && endsOk);
+}
+
+/** `helpers` are the idle, and those who can change what they see, at any remove. It ends once none is idle. */
+export function walkDeep(derivation: Derivation, bare: ReachedData, helpers: readonly Explorer[]): void {
   const { budget } = derivation.lab;
   const sight = {
     tables: unique(helpers.flatMap((each) => each.sight.tables)),
@@ -52,15 +57,15 @@ export function walkDeep(derivation: Derivation, bare: ReachedData, idle: () => 
   const open = [{ place: bare, progress: 0 }];
   for (let count = 0; count < MOST_PLACES && budget.states < limit && !budget.isLate; count++) {
     const { place } = open.sort((a, b) => b.progress - a.progress || a.place.depth - b.place.depth).shift() ?? {};
-    if (!place || idle().length === 0) return;
+    if (!place || !helpers.some(isIdle)) return;
     for (const explorer of senders) {
-      const isIdle = idle().includes(explorer);
-      const places = isIdle
+      const wasIdle = isIdle(explorer);
+      const places = wasIdle
         ? derivation.visit(explorer, place)
         : derivation.placesFrom(explorer.search.witnessesIn(place.layers), place.depth + 1);
       // What an idle operation opens up is new to all, and so may be a message for one.
-      derivation.spread(isIdle ? places : places.filter(({ message }) => message));
-      for (const next of places.filter(({ message, isForPolls }) => !message && !isForPolls)) {
+      derivation.spread(wasIdle ? places : places.filter(({ message }) => message));
+      for (const next of places.filter(isDrained)) {
         const outline = derivation.featuresOf(next, { operation: explorer.operation, sight }).join();
         if (!seen.has(outline)) open.push({ place: next, progress: progressIn(derivation, sight, next.layers) });
         seen.add(outline);

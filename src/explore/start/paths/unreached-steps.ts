@@ -7,7 +7,7 @@ import type { FirstPlaces } from "../data/first-data.js";
 import { seed } from "../data/given-rows.js";
 import { type Derivation, type Explorer, MOST_OUTLINES } from "../derive-by-running.js";
 import { hasPublisher, meritOf } from "../witness.js";
-import { walkDeep } from "./deep-walk.js";
+import { isIdle, walkDeep } from "./deep-walk.js";
 
 /** Costlier ways to find start data, for the steps that no run has made take effect. */
 
@@ -88,14 +88,11 @@ function makeUpRows(derivation: Derivation, from: Layers): void {
 }
 
 function startAnew(derivation: Derivation, bare: ReachedData): void {
-  const idle = (): Explorer[] =>
-    derivation.explorers.filter((each) => isNeedy(each) && !each.witnesses.some(({ acts, endsOk }) => acts && endsOk));
-  const helpers = new Set(idle());
+  const helpers = new Set(derivation.explorers.filter(isIdle));
   for (const helper of helpers) for (const writer of writersFor(derivation, helper)) helpers.add(writer);
   walkDeep(
     derivation,
     bare,
-    idle,
     derivation.explorers.filter((each) => helpers.has(each)),
   );
 }

@@ -115,7 +115,8 @@ export const staleCache: Rule = {
     const { name, subject, ttl, site, watched, state, sourceWrite, copyWrite, operation: writer } = mirrored;
     if (!writer || lagsByDesign(anomaly, mirrored)) return undefined;
     const refill = refillIn(anomaly, mirrored);
-    const operation = refill?.by.program.operation ?? writer;
+    const lateWrite = anomaly.cause === "order" ? copyWrite : undefined;
+    const operation = (refill ?? lateWrite)?.by.program.operation ?? writer;
     const step = (copyWrite ?? sourceWrite)?.step;
     const what = `${circumstanceOf(anomaly, operation, writer, refill !== undefined)}, ${state}.`;
     const forGood: Diagnosis = {

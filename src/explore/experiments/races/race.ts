@@ -1,7 +1,8 @@
 import type { EventOf } from "../../../simulate/events.js";
 import { type Attempt, isInFlight, type World } from "../../../simulate/world.js";
-import type { AnomalyDetail } from "../../observed/anomaly.js";
+import type { AnomalyDetail, Cause } from "../../observed/anomaly.js";
 import type { Difference } from "../../observed/differences.js";
+import { leavesWaiting } from "../../observed/overtaken.js";
 import { isEcho } from "../../observed/setup.js";
 import type { Trail } from "../../observed/trail.js";
 import { historyOf } from "../../observed/writes.js";
@@ -63,13 +64,15 @@ class Race {
 
   private takeTurns(calls: readonly Call[]): void {
     const { trial, watch } = this;
+    const hasWaiting = trial.operations.some(({ trigger }) => trigger.kind === "queue");
+    const causeOf = (trail: Trail): Cause => (hasWaiting && leavesWaiting(trail) ? "order" : "alone");
     const onWorld = (trail: Trail): void => {
-      const order = this.orderAt(trail, (at) => (at.world.fault ? trial.settled(at) : watch.finish(at, "alone")));
+      const order = this.orderAt(trail, (at) => (at.world.fault ? trial.settled(at) : watch.finish(at, causeOf(at))));
       if (order) this.orders.push(order);
       if (order?.succeeded.length === 2)
         watch.report("shared key", order.trail, "alone", () => sharedKeyIn(trial.lab, order.trail));
     };
-    const onMove = (trail: Trail): void => (trail.world.fault ? undefined : watch.move(trail, "alone"));
+    const onMove = (trail: Trail): void => (trail.world.fault ? undefined : watch.move(trail, causeOf(trail)));
     trial.explore(
       { overlap: 1, drains: true, unreduced: true, expiry: this.expires, defersIdlePolls: this.settlesPolls },
       { onWorld, onMove },

@@ -75,7 +75,9 @@ export function lagReplicas(trial: Trial, watch: Watch, calls: readonly Call[]):
     const settled = watch.finish(last, "replica");
     watch.report("misled", settled, "replica", () => misledByReplica(trial, settled, prompt));
   };
-  trial.explore(policy, { onWorld: (trail, isFinal) => isFinal && judge(trail) }, calls, true);
+  // A miss that the primary makes good ends in the same state as a hit, so no whole run need show it.
+  const onMove = ({ events }: Trail): void => trial.lab.reach.note(events, false);
+  trial.explore(policy, { onMove, onWorld: (trail, isFinal) => isFinal && judge(trail) }, calls, true);
 }
 
 /** From data in which a cache entry was left wrong: does a reader write or do something else because of it? */

@@ -1,7 +1,8 @@
 import { memoised, remembered } from "../../model/collections.js";
-import { type Design, named, type Resource } from "../../model/design.js";
+import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity, TableRole, ValueRole } from "../../model/entity.js";
 import { ttlOf } from "../../model/lifetimes.js";
+import { allSteps, type Step } from "../../model/steps.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
 import { footprintOf, tablesWritten } from "../access/footprint.js";
 import { keySlot, partsOf, resourceSlot, type Slot } from "../dataflow/slots.js";
@@ -9,6 +10,15 @@ import { type Usage, usageOf } from "../dataflow/usage.js";
 import { holdsMessageIds, tableRoleByUse } from "./of-tables.js";
 import { isOnlyFilledBesideWork, soundsLikeMessagesToSend, soundsLikeOutbox } from "./outbox.js";
 import { valueRolesByUse } from "./value-roles.js";
+
+/** Whether the step stores, as it is, what an external with no effect has answered. */
+function storesLookup({ externals }: Design, { steps }: Operation, store: Step | undefined): boolean {
+  if (store?.kind !== "set" || store.ifAbsent || store.value.kind !== "variable") return false;
+  const { name } = store.value;
+  return allSteps(steps).some(
+    (step) => step.kind === "call" && step.result === name && named(externals, step.external)?.effect === "none",
+  );
+}
 
 /** The part that each piece of state plays: as the design declares it, or else as its steps use it. */
 export class Roles {
@@ -48,14 +58,16 @@ export class Roles {
     );
   }
 
-  /** Declared as a mirror, or a cache in all but that: steps fill it from a SELECT, and nothing adds to it. */
+  /** Declared as a mirror, or a cache in all but that: steps fill it from a SELECT or a lookup, and nothing adds to it. */
   isCopy({ name, in: place, mirrors }: Resource): boolean {
     const slot = resourceSlot(name);
     if (mirrors) return true;
     if (place === "storage" || this.usage.isQuantity(slot) || this.declared(slot)) return false;
-    return this.usage.writesTo(slot).some(({ term, operation }) => {
+    return this.usage.writesTo(slot).some(({ term, operation, step }) => {
       const isRead = term.counts.length > 0 || term.slots.some((source) => partsOf(source).kind === "column");
-      return isRead && (operation.trigger.kind !== "request" || footprintOf(operation, this.design).gets.has(name));
+      const isAskedFirst = footprintOf(operation, this.design).gets.has(name);
+      if (isRead) return operation.trigger.kind !== "request" || isAskedFirst;
+      return isAskedFirst && storesLookup(this.design, operation, step);
     });
   }
 

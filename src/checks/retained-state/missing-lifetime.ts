@@ -1,4 +1,5 @@
 import { resourceSlot } from "../../analysis/dataflow/slots.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
 import { structuresOf } from "../../analysis/state/structures.js";
 import type { Immortal } from "../../explore/observed/probes.js";
 import { historyOf } from "../../explore/observed/writes.js";
@@ -72,8 +73,9 @@ function flawOf(context: AuditContext, resource: Resource, immortal: Immortal): 
 /** For a map whose size rests on those lifetimes. */
 export function missingLifetime(context: AuditContext, resource: Resource): Flaw | undefined {
   const immortal = context.behaviour.immortalOf(resource);
-  // Under a cap it takes up no room for good, and only what it decides is left to matter.
-  const isHarmless = resource.cap !== undefined && (immortal?.heals || !isTested(context, resource));
+  // Under a cap it takes up no room for good, and only what it decides is left to matter. A copy decides nothing.
+  const decides = isTested(context, resource) && !rolesOf(context.design).isCopy(resource);
+  const isHarmless = resource.cap !== undefined && (immortal?.heals || !decides);
   if (isHarmless) return undefined;
   return immortal && { subject: resource.name, detail: [], ...flawOf(context, resource, immortal) };
 }

@@ -93,7 +93,7 @@ function firstGrowth(behaviour: Behaviour, fillers: Operation[], name: string, s
 
 /** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
 export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
-  const running: Send = (sequence, ...request) => [sequence.run(...request)];
+  const running: Send = (sequence, ...request) => sequence.everyRun(...request);
   return firstGrowth(behaviour, newKeyFillersOf(behaviour, name), name, running);
 }
 

@@ -87,9 +87,10 @@ export function leakOf(
     if (!sequence) continue;
     const tidied = (trail: Trail): Trail => sequence.nextPeriod(trail, ({ removes }) => removes.has(name));
     const opener = footprintOf(witness.operation, design).puts.has(ownerName) ? undefined : ownerFillers[0];
-    const opened = opener ? sequence.run(sequence.start, opener.operation, opener.params) : sequence.start;
+    const { start } = sequence;
+    const opened = opener ? sequence.runChanging(ownerName, start, opener.operation, opener.params) : start;
     const insert = (trail: Trail): Trail =>
-      opener ? sequence.aim(trail, witness) : sequence.run(trail, witness.operation, witness.params);
+      opener ? sequence.aim(trail, witness) : sequence.runChanging(name, trail, witness.operation, witness.params);
     const once = insert(opened);
     const thrice = insert(insert(once));
     const leakIn = (way: Leak["way"], trail: Trail): Leak | undefined => {
@@ -104,7 +105,7 @@ export function leakOf(
     const grewBy = (resource: string): number =>
       cellsOf(tidied(thrice).world, resource).length - cellsOf(tidied(once).world, resource).length;
     if (grewBy(name) > 1 && grewBy(ownerName) === 0) return leakIn("update", tidied(thrice));
-    const unowned = opener && tidied(sequence.run(sequence.start, witness.operation, witness.params));
+    const unowned = opener && tidied(sequence.runChanging(name, start, witness.operation, witness.params));
     if (unowned && outlivesOwner(behaviour, unowned, ownerName, name)) return leakIn("unowned", unowned);
   }
   return undefined;

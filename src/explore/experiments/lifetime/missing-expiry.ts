@@ -34,10 +34,10 @@ function immortalsFrom(behaviour: Behaviour, sequence: Sequence, witness: Witnes
   const { operation, params } = witness;
   const { name } = resource;
   if (cellsOf(sequence.start.world, name).some(({ expiry }) => !expiry)) return [];
-  const plain = sequence.run(sequence.start, operation, params);
+  const plain = sequence.everyRun(sequence.start, operation, params);
   const runs = [
-    plain,
-    ...disturbed(machine, plain, resource),
+    ...plain,
+    ...plain.flatMap((run) => disturbed(machine, run, resource)),
     ...failuresOf(machine, sequence.start, operation, params),
   ];
   return runs.flatMap((run) => {

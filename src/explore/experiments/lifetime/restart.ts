@@ -1,6 +1,6 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import { usersOfResources } from "../../../analysis/access/of-resources.js";
-import { memoised } from "../../../model/collections.js";
+import { memoised, unique } from "../../../model/collections.js";
 import type { Operation, Resource } from "../../../model/design.js";
 import type { Value } from "../../../model/sql.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
@@ -26,7 +26,7 @@ function restartFrom(
   const { name } = resource;
   const sequence = Sequence.from(behaviour, witness.layers, users);
   if (!sequence) return undefined;
-  const written = sequence.run(sequence.start, witness.operation, witness.params);
+  const written = sequence.runChanging(name, sequence.start, witness.operation, witness.params);
   const write = historyOf(written).writes.findLast(({ kind, subject }) => kind === "entry" && subject === name);
   const cell = write && written.world.cells.get(write.id);
   if (!write || !cell || cell.value === (sequence.start.world.cells.get(write.id)?.value ?? resource.initial))
@@ -80,9 +80,12 @@ export const restartsOf = memoised((behaviour: Behaviour): Restart[] => {
     const isFirstUse = ({ world }: Witness): number => Number(cellsOf(world, resource.name).length === 0);
     const isRequested = ({ operation: { trigger } }: Witness): number =>
       Number(trigger.kind === "request" || trigger.kind === "queue");
-    for (const witness of actingWitnesses(behaviour, writers).sort(
+    const likeliest = actingWitnesses(behaviour, writers).sort(
       (a, b) => isRequested(b) - isRequested(a) || isFirstUse(b) - isFirstUse(a),
-    )) {
+    );
+    // Those may store the very value that a restart brings back.
+    const others = writers.flatMap((writer) => behaviour.found.get(writer)?.witnesses.filter(({ acts }) => acts) ?? []);
+    for (const witness of unique([...likeliest, ...others])) {
       const restart = restartFrom(behaviour, resource, witness, users);
       if (restart) return [restart];
     }

@@ -1,6 +1,7 @@
 import { type Footprint, footprintOf } from "../../../analysis/access/footprint.js";
 import type { Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
+import { Choices } from "../../../simulate/advance.js";
 import { passTime } from "../../../simulate/outside-events.js";
 import type { Cell, World } from "../../../simulate/world.js";
 import type { Trail } from "../../observed/trail.js";
@@ -12,6 +13,8 @@ import { dataOf } from "../../start/data/world-to-data.js";
 import type { WitnessedDesign } from "../../start/find-witnesses.js";
 import type { Witness } from "../../start/witness.js";
 import { Trial } from "../trial.js";
+
+const MOST_RUNS = 12;
 
 /** Several operations run one after another on the data of them all: the frame of restarts, resets and churn. */
 export class Sequence {
@@ -40,6 +43,21 @@ export class Sequence {
 
   run(trail: Trail, operation: Operation, params: Row = {}): Trail {
     return runOperation(this.trial.lab.machine, trail, operation, params);
+  }
+
+  /** One run for each way in which its externals can answer. */
+  everyRun(trail: Trail, operation: Operation, params: Row): Trail[] {
+    const [runs, choices]: [Trail[], Choices] = [[], new Choices()];
+    do runs.push(runOperation(this.trial.lab.machine, trail, operation, params, 0, choices));
+    while (runs.length < MOST_RUNS && choices.next());
+    return runs;
+  }
+
+  /** Of those, the first that changes the resource, if any does. */
+  runChanging(resource: string, trail: Trail, operation: Operation, params: Row): Trail {
+    const runs = this.everyRun(trail, operation, params);
+    const entriesAt = ({ world }: Trail): string => JSON.stringify(cellsOf(world, resource));
+    return runs.find((run) => entriesAt(run) !== entriesAt(trail)) ?? (runs[0] as Trail);
   }
 
   /** A witness's request, aimed at the rows and entries that are there now. */

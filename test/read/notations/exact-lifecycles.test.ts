@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { audit } from "../../../src/audit/audit.js";
 import { edges, edgesOf, fence, lifecyclesOf, read, unreadLines, written } from "./facts.js";
 
 const diagram = (body) => fence("mermaid", `stateDiagram-v2\n${body}`);
@@ -22,6 +23,14 @@ describe("state diagrams", () => {
       diagram("a --> b\nb ==> ???\nnote left of b\n  x --> y\nend note\nclassDef k fill:red\nb:::k --> c %% z"),
     );
     expect([lifecyclesOf(design).map(edgesOf), unreadLines(design)]).toEqual([["a>b b>c"], [4]]);
+  });
+
+  test("a word in brackets is a start or a way out where it names no state, and otherwise a state", async () => {
+    const design = await read(diagram("[new] --> open\nopen --> [Paid]\nopen --> [deleted]"));
+    expect([lifecyclesOf(design).map(edgesOf), unreadLines(design)]).toEqual([["open>Paid"], []]);
+    expect(lifecyclesOf(design)[0].initial).toEqual(["open"]);
+    const { findings } = audit(design);
+    expect(findings.filter(({ rule }) => rule === "resurrection")).toEqual([]);
   });
 
   test("a description names a shorthand, and only describes a word", async () => {
@@ -148,4 +157,14 @@ test("the path of an endpoint in a label is no effect", async () => {
 
 test("an arrow may have a dash for its hyphens", async () => {
   expect(await edges(fence("mermaid", "stateDiagram-v2\nopen —> shut"))).toEqual(["open>shut"]);
+});
+
+test.each([
+  ["Only if paid. Sends the receipt.", "Only if paid.", ["Sends the receipt."]],
+  ["No further checks. Triggers an email.", undefined, ["Triggers an email."]],
+  ["No open items", "No open items", []],
+])("a table's rule %j is told apart from what follows", async (rule, guard, effects) => {
+  const table = `| From state | To state | Rule |\n| - | - | - |\n| open | closed | ${rule} |\n| closed | archived | |\n`;
+  const [first] = (await only(table)).transitions;
+  expect([first.guard, first.effects]).toEqual([guard, effects]);
 });

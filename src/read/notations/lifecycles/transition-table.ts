@@ -35,6 +35,10 @@ export const ROLES = [
 
 type Role = (typeof ROLES)[number][0];
 
+/** A cell of rules may also say what follows, or that there is no rule. */
+const CONSEQUENCE = /^(?:(?:also|then) )?(?:triggers|sends|emits|publishes|notifies|fires|enqueues)\b/i;
+const NO_RULE = /^(?:none|no (?:\w+ )?(?:check|condition|guard|rule|restriction)s?)\W*$/i;
+
 function labelOf(row: TableRow, columns: Columns<Role>): Label {
   const said = (role: Role): string => {
     const text = columns.text(row, role).replaceAll("`", "").replace(/\s+/g, " ").trim();
@@ -43,8 +47,11 @@ function labelOf(row: TableRow, columns: Columns<Role>): Label {
   // Where no column names the event, "Action" is what someone does to cause the transition.
   const event = columns.has("event") ? said("event") : said("action") || said("transition");
   const effect = said("effect") || (columns.has("event") ? said("action") : "");
-  const [guard, after] = [said("guard"), delayOf(event)];
-  return { ...(event && { event }), ...(guard && { guard }), effects: effect ? [effect] : [], ...(after && { after }) };
+  const rules = said("guard").split(/(?<=[.;]) /);
+  const guard = rules.filter((rule) => !CONSEQUENCE.test(rule) && !NO_RULE.test(rule)).join(" ");
+  const effects = [effect, ...rules.filter((rule) => CONSEQUENCE.test(rule))].filter(Boolean);
+  const after = delayOf(event);
+  return { ...(event && { event }), ...(guard && { guard }), effects, ...(after && { after }) };
 }
 
 function endColumns(columns: Columns<Role>): readonly [Role, Role] | undefined {

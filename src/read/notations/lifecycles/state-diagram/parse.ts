@@ -4,6 +4,7 @@ import type { Span } from "../../../../model/source.js";
 import type { Passage } from "../../../markdown/document.js";
 import { unreadPart } from "../../blocks.js";
 import { type Diagram, labelLines, statementsOf } from "../../diagram.js";
+import { isNoState } from "../states/names.js";
 
 export interface DrawnState {
   readonly id: string;
@@ -30,7 +31,7 @@ export interface DrawnEdge {
 
 const MAX_LINE = 2000;
 const MAX_NESTING = 30;
-const ID = String.raw`(?:\[\*\]|"[^"]+"|[\p{L}\p{M}\p{N}_.]+(?:[-/][\p{L}\p{M}\p{N}_.]+)*?\/?(?:\[H\*?\])?)`;
+const ID = String.raw`(?:\[\*\]|\[[\p{L}\p{N}_ ]+\]|"[^"]+"|[\p{L}\p{M}\p{N}_.]+(?:[-/][\p{L}\p{M}\p{N}_.]+)*?\/?(?:\[H\*?\])?)`;
 const STYLE = String.raw`(?::::[\w-]+)?(?:\s*<<\w+>>)?`;
 /** Wikis and word processors turn `--` into a dash. */
 const SHAFT = String.raw`[-–—]+(?:\[[^\]]*\])?(?:(?:up|down|left|right|do|le|ri|[udlr])(?:\[[^\]]*\])?-)?-*`;
@@ -69,9 +70,11 @@ export class StateDiagram {
   private readEdge({ text, span }: Passage): boolean {
     const [, left, isReversed, right, label = ""] = EDGE.exec(text) ?? [];
     if (!left || !right) return false;
-    const ends = [left, right].map((id) => (id === "[*]" ? undefined : this.state(id, span)));
+    const ends = [left, right].map((id) => (id.startsWith("[") && isNoState(id) ? undefined : this.state(id, span)));
     const [from, to] = isReversed ? ends.reverse() : ends;
-    this.edges.push({ from, to, label: labelLines(label).join(" "), scope: this.open.at(-1), span });
+    // `a --> [deleted]` is one way out of a state, which an unlabelled end would make terminal.
+    const said = labelLines(label).join(" ") || (to ? "" : (/^\[((?!end)\w+)\]$/i.exec(right)?.[1] ?? ""));
+    this.edges.push({ from, to, label: said, scope: this.open.at(-1), span });
     return true;
   }
 
@@ -90,12 +93,12 @@ export class StateDiagram {
   private readMention({ text, span }: Passage): boolean {
     const [, id, description] = MENTION.exec(text) ?? [];
     if (!id || /^\.+$/.test(id)) return false;
-    if (id !== "[*]") this.state(id, span).description ??= description && labelLines(description)[0];
+    if (!id.startsWith("[")) this.state(id, span).description ??= description && labelLines(description)[0];
     return true;
   }
 
   private state(written: string, span: Span): DrawnState {
-    const id = written.replace(/^"|"$|\[H\*?\]$/g, "");
+    const id = written.replace(/^"|"$|\[H\*?\]$/g, "").replace(/^\[(.*)\]$/, "$1");
     return remembered(this.states, id, () => ({ id, span, parent: this.open.at(-1) }));
   }
 }

@@ -15,6 +15,15 @@ const chain = (length) =>
   );
 const sizeOf = (branches) => branches.reduce((sum, { children }) => sum + 1 + sizeOf(children), 0);
 
+it.each([
+  ["UNIQUE", "med"],
+  ["", "critical"],
+])("a cascade into money whose reference is %j is %s", async (unique, level) => {
+  const purses = `user_id int NOT NULL ${unique} REFERENCES users ON DELETE CASCADE, balance int NOT NULL`;
+  const [finding] = findingsOf(await reportOn(schema({ users: "", purses })), "cascade-bomb");
+  expect(finding.severity).toBe(level);
+});
+
 describe("deleting a user", () => {
   const users = schema(
     {

@@ -70,11 +70,20 @@ function askWhetherKept(relation: Relation): Inquiry {
   };
 }
 
+/** Such a row is its parent's present state, as a balance is, and no record of what happened. */
+function isOnePerParent({ child, reference }: Relation): boolean {
+  return child.keys.some(
+    ({ kind, columns, where }) =>
+      kind !== "index" && !where && columns.length > 0 && columns.every((column) => reference.columns.includes(column)),
+  );
+}
+
 function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
   const { child, reference } = relation;
   const isGuess = child.retention !== "keep" && isKept(child);
-  const severity: Severity = isKept(child) ? "critical" : "high";
   const money = soundsLikeAccounting(child) ? undefined : moneyColumnOf(child);
+  const stated: Severity = isKept(child) ? "critical" : "high";
+  const severity = isGuess && money && isOnePerParent(relation) ? "med" : stated;
   const guess = money ? `which hold money in ${money}` : "which by their name are records to keep";
   const kept = isGuess ? guess : "which must be kept";
   const harm = isKept(child) ? kept : "which may be thousands: one long transaction locks them all";

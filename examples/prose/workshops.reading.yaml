@@ -57,10 +57,12 @@ operations:
 invariants:
   a workshop is never overbooked:
     lines: 16
+    says: never have more confirmed bookings than it has places
     never: SELECT id FROM workshops WHERE places_left < 0
 scenarios:
   someone who has cancelled can book again:
     lines: 31
+    says: can book the same workshop again
     given:
       workshops: [{id: 1, places_left: 0}]
       bookings: [{id: 7, workshop_id: 1, member: 1, status: confirmed}]

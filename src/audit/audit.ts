@@ -12,9 +12,10 @@ import { bySeverity } from "./examine.js";
 import { findingOf } from "./finding.js";
 import { fixesFor } from "./fixes.js";
 import { guessQuestions } from "./guesses.js";
-import { inspectStated } from "./implied-invariants.js";
+import { inspectStated } from "./implied-rules.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
+import { withRepeatsLowered } from "./repeats.js";
 import { withRepeatsAtStake } from "./retries.js";
 import { onceForSharedSteps } from "./shared-steps.js";
 import { shortfallsOf } from "./shortfalls.js";
@@ -100,7 +101,10 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   const rules = inspectStated(design, inspect);
   const { stated } = rules;
   const fixesOf = fixesIn(stated);
-  const found = stated.flaws.map((flaw) => ({ flaw, finding: findingOf(withSuppositions(flaw), fixesOf(flaw)) }));
+  const found = stated.flaws.map((flaw) => ({
+    flaw,
+    finding: findingOf(withSuppositions(flaw), fixesOf(flaw), design),
+  }));
   const stakes = stakesIn(design, rules, inspect, fixesAtStakeIn);
   const footing = footingOf(design, stated, stakes, inspect);
   const examined = surveysWith(stated, stakes);
@@ -114,7 +118,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     judged.filter(({ acceptance }) => !acceptance),
     design,
   );
-  const findings = counted.map(({ finding }) => finding).sort(bySeverity);
+  const findings = withRepeatsLowered(counted.map(({ finding }) => finding)).sort(bySeverity);
 
   const asked = [
     ...counted.flatMap(({ flaw, finding }) => (flaw.question ? [{ inquiry: flaw.question, finding: finding.id }] : [])),
@@ -125,7 +129,9 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   ];
   const open = uniqueBy(asked, ({ inquiry }) => idOf(inquiry.key)).filter(({ inquiry }) => !answerTo(inquiry, design));
   const weighed = (question: Question): Question =>
-    question.atStake ? { ...question, atStake: question.atStake.map(footing.weigh).sort(bySeverity) } : question;
+    question.atStake
+      ? { ...question, atStake: withRepeatsLowered(question.atStake.map(footing.weigh)).sort(bySeverity) }
+      : question;
   const questions = [
     ...stakes.questions.map(weighed).sort(byStake),
     ...open.map(({ inquiry, finding }) => weighed(withRepeatsAtStake(questionOf(inquiry, finding), stated))),

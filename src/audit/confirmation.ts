@@ -4,7 +4,7 @@ import { idOf } from "../model/ids.js";
 import type { Translation } from "../model/reading.js";
 import type { Finding, Question } from "../model/report.js";
 import { flawId } from "./examine.js";
-import { inspectStated } from "./implied-invariants.js";
+import { inspectStated } from "./implied-rules.js";
 import type { Inspect, Inspection } from "./inspection.js";
 import type { Stakes } from "./stakes.js";
 
@@ -20,6 +20,8 @@ export interface Footing {
 function doubtOf(id: string, versions: readonly Inspection[], { supposed }: Stakes): string | undefined {
   const silence = supposed.get(id);
   if (silence) return `it happens only if the answer to this is yes: ${silence.ask}`;
+  const presumed = versions[0]?.flaws.find((each) => flawId(each) === id)?.presumes;
+  if (presumed) return `it holds only if ${presumed}`;
   const flaw = versions.flatMap(({ flaws }) => flaws).find((each) => flawId(each) === id);
   return flaw && !flaw.isEvident ? "no run shows a stated rule broken, or a wrong payment or amount" : undefined;
 }

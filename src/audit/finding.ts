@@ -1,8 +1,10 @@
 import type { Violation } from "../checks/rule.js";
+import type { Design } from "../model/design.js";
 import type { Finding, Fix } from "../model/report.js";
+import { linesCitedBy } from "./cited-lines.js";
 import { flawId } from "./examine.js";
 
-export function findingOf(flaw: Violation, fixes: readonly Fix[]): Finding {
+export function findingOf(flaw: Violation, fixes: readonly Fix[], { reading }: Design): Finding {
   const { rule, severity, confidence, subject, span, message, test, readings = [], linesRead, story, race } = flaw;
   const place = { file: span.file, line: span.line };
   return {
@@ -17,6 +19,7 @@ export function findingOf(flaw: Violation, fixes: readonly Fix[]): Finding {
     ...story,
     readings,
     linesRead,
+    ...(reading && { evidence: linesCitedBy(flaw, reading), roots: flaw.roots }),
     fixes,
     test,
     race,

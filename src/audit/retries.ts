@@ -13,7 +13,7 @@ export function withRepeatsAtStake(question: Question, stated: Inspection): Ques
   const { design, behaviour, ids } = stated;
   if (question.id !== idOf(RETRIES_KEY) || !design.reading) return question;
   const atStake = worded(diagnose([duplicateEffect], contextOf(stated), behaviour.repeats).flaws, design)
-    .map((flaw) => findingOf(flaw, []))
+    .map((flaw) => findingOf(flaw, [], design))
     .filter((finding) => !ids.has(finding.id) && !design.accepted.some((each) => accepts(each, finding)));
   return atStake.length > 0 ? { ...question, atStake } : question;
 }

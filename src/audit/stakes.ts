@@ -6,7 +6,7 @@ import type { Silence } from "../model/unstated.js";
 import { accepts } from "./decisions.js";
 import { flawId } from "./examine.js";
 import { findingOf } from "./finding.js";
-import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied-invariants.js";
+import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied-rules.js";
 import type { Inspect, Inspection } from "./inspection.js";
 import { askAbout, Suppositions, wasRaced } from "./unstated-safeguards.js";
 
@@ -34,7 +34,7 @@ export function stakesIn(
   inspect: Inspect,
   fixesIn: (inspection: Inspection) => (flaw: Violation) => readonly Fix[],
 ): Stakes {
-  const broken = breaches.map(({ invariant }) => invariant);
+  const broken = breaches.map(({ rule }) => rule);
   const { unstated } = design;
   const suppositions =
     unstated &&
@@ -43,11 +43,11 @@ export function stakesIn(
       (denied) => withRulesThatHold(unstated.supposing(new Map(denied.map(({ name }) => [name, false]))), broken),
       (supposed) => inspect(supposed, stated.design),
     );
-  const ofRules = breaches.map(({ invariant, flaws, inspection }) => {
+  const ofRules = breaches.map(({ rule, flaws, inspection }) => {
     const fixesOf = fixesIn(inspection);
     return askWhetherItHolds(
-      invariant,
-      flaws.map((flaw) => findingOf(flaw, fixesOf(flaw))),
+      rule,
+      flaws.map((flaw) => findingOf(flaw, fixesOf(flaw), design)),
     );
   });
   const ofSilences = suppositions?.stakes(stated).map((stake) => {
@@ -55,7 +55,7 @@ export function stakesIn(
     const unproven = fixes.map((fix) => ({ ...fix, verified: false }));
     return askAbout(
       stake,
-      stake.flaws.map((flaw) => findingOf(flaw, wasRaced(stated, flaw) ? fixes : unproven)),
+      stake.flaws.map((flaw) => findingOf(flaw, wasRaced(stated, flaw) ? fixes : unproven, design)),
     );
   });
   const all = [...(ofSilences ?? []), ...ofRules];

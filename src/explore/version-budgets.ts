@@ -90,6 +90,6 @@ export class Rations {
 }
 
 /** Whether an audit may have to run it more than once. */
-export function hasVersions({ unstated, invariants }: Design): boolean {
-  return (unstated?.silences.length ?? 0) > 0 || invariants.some(({ implied }) => implied);
+export function hasVersions({ unstated, invariants, scenarios }: Design): boolean {
+  return (unstated?.silences.length ?? 0) > 0 || [...invariants, ...scenarios].some(({ implied }) => implied);
 }

@@ -2,7 +2,7 @@ import { statementsOf, stepsOf } from "../analysis/access/of-tables.js";
 import { entityOf } from "../analysis/statements.js";
 import type { TrialSetup } from "../explore/observed/setup.js";
 import { unique } from "../model/collections.js";
-import type { Design, Invariant, Operation, Resource, Severity } from "../model/design.js";
+import type { Design, Invariant, Operation, Resource, Scenario, Severity } from "../model/design.js";
 import type { Entity, Key, Lifecycle, Reference, Relation, Transition } from "../model/entity.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { FaultKind } from "../model/faults.js";
@@ -24,6 +24,7 @@ export interface Site {
   readonly transition?: Transition;
   readonly resource?: Resource;
   readonly invariant?: Invariant;
+  readonly scenario?: Scenario;
   readonly operation?: Operation;
   /** The step of `operation` where the harm is done. */
   readonly step?: Step;
@@ -60,6 +61,12 @@ export function onlyIfAnswered(inquiry: Inquiry | undefined, { answers }: Design
   return inquiry && answers.some(({ question }) => question === idOf(inquiry.key)) ? inquiry : undefined;
 }
 
+/** A place in the design, and the part that it plays in a flaw: "the check". */
+export interface Involved {
+  readonly span: Span;
+  readonly role: string;
+}
+
 /** A finding, as its rule states it: without its id and its fixes. */
 export interface Flaw {
   readonly subject: string;
@@ -79,6 +86,12 @@ export interface Flaw {
   readonly moneyByName?: readonly string[];
   /** A run shows a stated rule broken, a wrong payment or amount, or a check that a race defeats. */
   readonly isEvident?: boolean;
+  /** As in a diagnosis. */
+  readonly presumes?: string;
+  /** The steps of its run that take part, where they come from a reading. */
+  readonly involved?: readonly Involved[];
+  /** Names for where its run goes wrong, alike for the flows that share those steps. Flaws that share one have one cause. */
+  readonly roots?: readonly string[];
   readonly story?: Story;
   readonly race?: Race;
   readonly question?: Inquiry;

@@ -97,13 +97,19 @@ export interface Operation {
   readonly params?: Readonly<Record<string, readonly Value[]>>;
 }
 
-export interface Invariant {
+/** What an invariant and a scenario share: something that the design must keep. */
+export interface Commitment {
   readonly name: string;
   readonly span: Span;
-  readonly never: Select;
-  readonly when: "always" | "settled";
   /** Taken for granted, and not stated: what breaks it is a question, not a finding. */
   readonly implied?: boolean;
+  /** In a reading, the document's own words for it. */
+  readonly says?: string;
+}
+
+export interface Invariant extends Commitment {
+  readonly never: Select;
+  readonly when: "always" | "settled";
   readonly severity: Severity;
 }
 
@@ -130,9 +136,7 @@ export interface Request {
 /** Stands among the requests of a scenario that runs in turn. */
 export const WAIT = "deadlines pass";
 
-export interface Scenario {
-  readonly name: string;
-  readonly span: Span;
+export interface Scenario extends Commitment {
   readonly given: Given;
   readonly requests: readonly Request[];
   /** The requests run one after the other. */

@@ -8,7 +8,15 @@ import type { Design } from "./design.js";
 export type Edit = Partial<
   Pick<
     Design,
-    "isolation" | "instances" | "entities" | "resources" | "queues" | "externals" | "operations" | "invariants"
+    | "isolation"
+    | "instances"
+    | "entities"
+    | "resources"
+    | "queues"
+    | "externals"
+    | "operations"
+    | "invariants"
+    | "scenarios"
   >
 >;
 
@@ -27,5 +35,6 @@ export function applyEdit(design: Design, edit: Edit): Design {
     externals: replaceByName(design.externals, edit.externals),
     operations: replaceByName(design.operations, edit.operations),
     invariants: replaceByName(design.invariants, edit.invariants),
+    scenarios: replaceByName(design.scenarios, edit.scenarios),
   };
 }

@@ -30,6 +30,8 @@ export interface Reading {
   readonly uncovered: readonly Citation[];
   /** Slips that do not stop an audit, and that a reader should mend. They point into the reading. */
   readonly slips: readonly Problem[];
+  /** A line of one of its documents, without its indentation. */
+  lineAt(place: Pick<Span, "file" | "line">): string;
   /** The design of the exact notations and the confirmed parts alone. Undefined where those make no design. */
   confirmedDesign(): Design | undefined;
 }

@@ -67,6 +67,15 @@ export interface Fix {
   readonly edit?: Edit;
 }
 
+/** A line of code or of a document, and what it shows. */
+export interface CitedLine {
+  readonly file: string;
+  readonly line: number;
+  readonly text: string;
+  /** The line itself. */
+  readonly code: string;
+}
+
 export interface Finding extends Partial<Story> {
   readonly id: string;
   readonly rule: string;
@@ -81,6 +90,12 @@ export interface Finding extends Partial<Story> {
   readonly readings: readonly string[];
   /** Those of them that only show what a line was read as, and hold no doubt. Not part of the JSON report. */
   readonly linesRead?: readonly string[];
+  /** The lines that take part, for a finding in code or in a document that has a reading. */
+  readonly evidence?: readonly CitedLine[];
+  /** The id of a finding that tells the same cause, and stands for this one. */
+  readonly sameAs?: string;
+  /** As in its flaw. Not part of the JSON report. */
+  readonly roots?: readonly string[];
   /** Verified ones first. Never empty. */
   readonly fixes: readonly Fix[];
   /** A test that would prove the fix. */

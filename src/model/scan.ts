@@ -1,13 +1,4 @@
-import type { Finding, Report } from "./report.js";
-
-/** A line of code, and what it shows. */
-interface CodeEvidence {
-  readonly file: string;
-  readonly line: number;
-  readonly text: string;
-  /** The line itself. */
-  readonly code: string;
-}
+import type { CitedLine, Finding, Report } from "./report.js";
 
 /** A place in the code, and the function that it stands in. */
 export interface CodeUse {
@@ -40,7 +31,7 @@ export interface ListedState {
 }
 
 export interface CodeFinding extends Finding {
-  readonly evidence: readonly CodeEvidence[];
+  readonly evidence: readonly CitedLine[];
 }
 
 /** What a scan of source code read, and its map. */
@@ -64,7 +55,6 @@ export function surveyOf(report: Report): CodeSurvey | undefined {
   return (report as Partial<ScanReport>).survey;
 }
 
-/** None for a finding about a design. */
-export function evidenceOf(finding: Finding): readonly CodeEvidence[] {
-  return (finding as Partial<CodeFinding>).evidence ?? [];
+export function evidenceOf({ evidence = [] }: Finding): readonly CitedLine[] {
+  return evidence;
 }

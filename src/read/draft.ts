@@ -1,6 +1,7 @@
 import type {
   Acceptance,
   Answer,
+  Commitment,
   External,
   Invariant,
   Note,
@@ -103,9 +104,7 @@ export interface GivenDraft {
   readonly data: Value | readonly unknown[] | Readonly<Record<string, unknown>>;
 }
 
-export interface ScenarioDraft {
-  readonly name: string;
-  readonly span: Span;
+export interface ScenarioDraft extends Commitment {
   readonly given: readonly GivenDraft[];
   readonly requests: readonly (Request & { readonly span: Span })[];
   readonly inTurn?: boolean;

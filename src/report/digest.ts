@@ -4,7 +4,7 @@ import { unique, uniqueBy } from "../model/collections.js";
 import { isAtLeast } from "../model/design.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { Finding, Report } from "../model/report.js";
-import { evidenceOf, surveyOf } from "../model/scan.js";
+import { surveyOf } from "../model/scan.js";
 import { capitalised, conjoined } from "../model/wording.js";
 import type { Standing } from "./baseline.js";
 import { isEmpty, showsFlaw } from "./exhibits.js";
@@ -43,8 +43,8 @@ function byWorth(entries: readonly Reported[]): Reported[] {
 }
 
 /** A finding in code is nothing without its evidence. */
-function isWorthTelling(finding: Finding): boolean {
-  return isSerious(finding) || (finding.severity === "med" && evidenceOf(finding).length > 0);
+function isWorthTelling({ finding, report }: Reported): boolean {
+  return isSerious(finding) || (finding.severity === "med" && surveyOf(report) !== undefined);
 }
 
 /** Tells the serious findings while there is room, and always the worst one unless it is low. `entries` are sorted. */
@@ -53,7 +53,7 @@ export function digestOf(entries: readonly Reported[], { total, sizeOf }: Room):
   if (!worst || worst.finding.severity === "low") return { told: [], listed: entries };
   const told = new Set([worst]);
   let left = total - sizeOf(worst);
-  for (const entry of others.filter(({ finding }) => isWorthTelling(finding))) {
+  for (const entry of others.filter(isWorthTelling)) {
     left -= sizeOf(entry);
     if (left < 0) break;
     told.add(entry);

@@ -11,6 +11,7 @@ import { didYouMean } from "../read/suggest.js";
 import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
 import type { ReadingTask } from "./reading-task.js";
+import { worthASecondLook } from "./second-look.js";
 import { unreachedIn, unstartableIn } from "./unreached.js";
 
 export interface Checked {
@@ -30,7 +31,9 @@ function notesOn(design: Design, file: string): Note[] {
     .flatMap(unreadIn)
     .map(({ span, reason }) => ({ span, text: `This is not simulated: ${reason}` }));
   return uniqueBy(
-    [...design.warnings, ...unread, ...unreachedIn(versions)].filter(({ span }) => span.file === file),
+    [...design.warnings, ...unread, ...unreachedIn(versions), ...versions.flatMap(worthASecondLook)].filter(
+      ({ span }) => span.file === file,
+    ),
     ({ span }) => `${span.start}`,
   ).sort((a, b) => a.span.start - b.span.start);
 }

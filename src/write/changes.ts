@@ -179,6 +179,11 @@ export function changesBetween(before: Design, after: Design): DesignChange[] {
     ...declarationChanges("externals", [before.externals, after.externals], externalData),
     ...changed(before.operations, after.operations, (old, now) => operationChanges(old, now, spellingOf(after))),
     ...declarationChanges("invariants", [before.invariants, after.invariants], (each) => invariantData(each, dialect)),
+    // Steps decide how a scenario's values are read, so only whether it is implied counts as a change.
+    ...after.scenarios.flatMap(({ name, implied }) => {
+      const old = named(before.scenarios, name);
+      return old ? valueChanges(["scenarios", name], { implied: old.implied }, { implied }) : [];
+    }),
   ];
 }
 

@@ -91,16 +91,18 @@ export function operationData(operation: Operation, dialect: Spelling): Data {
   return Object.keys(details).length ? { ...details, steps } : steps;
 }
 
-export function invariantData({ never, when, severity, implied }: Invariant, dialect: Dialect): DataMap {
+export function invariantData({ never, when, severity, implied, says }: Invariant, dialect: Dialect): DataMap {
   return stated({
     never: printStatement(never, dialect),
     when: when === "always" ? undefined : when,
     severity: severity === "high" ? undefined : severity,
     implied,
+    says,
   });
 }
 
-function scenarioData({ given, requests, inTurn, waits, expect, never }: Scenario, dialect: Dialect): DataMap {
+function scenarioData(scenario: Scenario, dialect: Dialect): DataMap {
+  const { given, requests, inTurn, waits, expect, never, implied, says } = scenario;
   const resources = Object.entries(given.resources).map(([name, entries]) => {
     const single = entries.find(({ key }) => !key.length);
     return [name, single ? single.value : Object.fromEntries(entries.map(({ key, value }) => [key.join(", "), value]))];
@@ -114,6 +116,8 @@ function scenarioData({ given, requests, inTurn, waits, expect, never }: Scenari
     in_turn: inTurn,
     expect,
     never: never && printStatement(never, dialect),
+    implied,
+    says,
   });
 }
 

@@ -1,6 +1,6 @@
 import { audit } from "../../src/audit/audit.js";
 import { findingOf } from "../../src/audit/finding.js";
-import { inspectStated } from "../../src/audit/implied-invariants.js";
+import { inspectStated } from "../../src/audit/implied-rules.js";
 import { inspector } from "../../src/audit/inspection.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { applyEdit } from "../../src/model/edit.js";
@@ -15,7 +15,7 @@ export const reportOn = async (data) => audit(await designOf(data));
 export async function flawsOn(data) {
   const design = await designOf(data);
   const { stated } = inspectStated(design, inspector(new Budget(), undefined, undefined, design));
-  return { findings: stated.flaws.map((flaw) => findingOf(flaw, [])) };
+  return { findings: stated.flaws.map((flaw) => findingOf(flaw, [], design)) };
 }
 
 export const reportOnFixture = async (name) => audit(await loadDesign(`test/fixtures/designs/${name}`));

@@ -98,6 +98,28 @@ describe("a decision", () => {
     ]);
   });
 
+  test("that an implied scenario must hold makes what breaks it a finding", async () => {
+    const scenario = `scenarios:
+  a full site takes no return:
+    lines: 13
+    implied: true
+    given: {sites: [{id: 1, free: 1}]}
+    in_turn: true
+    requests: [{Returning: {id: 1}}]
+    expect: [rejected]
+`;
+    const [files, id] = [pair(pin(READING + scenario)), "a-full-site-takes-no-return"];
+    const unmet = `unmet-expectation:${id}`;
+    const { report: open } = await resolved(files);
+    expect(idsOf(open.findings)).toEqual([SPEND]);
+    expect(idsOf(open.questions.find((each) => each.id === `implied:${id}`).atStake)).toEqual([unmet]);
+    const yes = await resolved(files, { answer: [`implied:${id}=A`] });
+    expect([yes.reading.includes("implied"), idsOf(yes.report.findings)]).toEqual([false, [SPEND, unmet]]);
+    expect(yes.document).toContain("This must hold: a full site takes no return.");
+    const { report: no } = await resolved(files, { answer: [`implied:${id}=B`] });
+    expect([idsOf(no.findings), no.questions.some(({ atStake }) => atStake)]).toEqual([[SPEND], false]);
+  });
+
   test("to accept goes into the document", async () => {
     const { document, reading, report } = await resolved(pair(), { accept: [`${SPEND}=Rare.`] });
     expect([

@@ -45,6 +45,50 @@ operations:
     expect(await levelsOf(paying)).toEqual({ "duplicate-effect:charge": "critical" });
   });
 
+  const RULE = `invariants:
+  every rental has a receipt:
+    {lines: 9, when: settled, never: "SELECT id FROM rentals WHERE id NOT IN (SELECT rental FROM receipts)"}
+`;
+  const doubtsOf = async (reading, rule) =>
+    (await reportOf(DOCUMENT, reading + SKIPPED)).findings
+      .filter((finding) => finding.rule === rule)
+      .map(({ severity, readings }) => `${severity}: ${readings.at(-1).replace(/.*since /, "")}`);
+
+  test("is med where a scheduled job may mend what a crash left", async () => {
+    const job = `  catch up:
+    lines: 13
+    trigger: cron
+    steps: INSERT INTO receipts (rental) SELECT id FROM rentals ON CONFLICT DO NOTHING
+`;
+    expect(await doubtsOf(TWO_WRITES + job + RULE, "invariant-violation")).toEqual([
+      "med: it holds only if the scheduled job does not mend it",
+    ]);
+  });
+
+  test("is med where it needs two scheduled runs to overlap", async () => {
+    const jobs = READING.replace("    client_retries: false", "    trigger: cron")
+      .replace("WHERE id = :id   -- L7", "WHERE id = 1")
+      .replace("WHERE id = :id   -- L9", "WHERE id = 1")
+      .replace(/skipped:[\s\S]*/, "");
+    expect(await doubtsOf(jobs, "double-spend")).toEqual(["med: it holds only if two runs of scheduled jobs overlap"]);
+  });
+
+  test("is med where it needs a read to be eventually consistent", async () => {
+    const reading = `database: dynamodb
+entities:
+  cards: {lines: 7, fields: {id: int primary key, blocked: boolean not null}}
+externals: {bank.charge: {lines: 9, effect: payment}}
+operations:
+  block: {lines: 13, steps: "UPDATE cards SET blocked = true WHERE id = :id"}
+  pay:
+    lines: 7
+    steps: ["SELECT blocked FROM cards WHERE id = :id", require not blocked, "call bank.charge(:id)"]
+`;
+    expect(await doubtsOf(reading, "stale-read")).toEqual([
+      "med: it holds only if the read on line 7 is not strongly consistent",
+    ]);
+  });
+
   test("is med where it is a supposed safeguard that brings it about", async () => {
     const guarded = `entities:
   rentals: {lines: 9, fields: {id: int primary key, billed: boolean not null default false}}

@@ -62,6 +62,7 @@ const anyStaleRead: Rule = {
       causes: isEventual(read) ? [`lag ${operation.name} ${source}`, causeOfRace(operation, source)] : undefined,
       severity: "high",
       differences,
+      presumes: isEventual(read) ? `the read on ${lineOf(read.step)} is not strongly consistent` : undefined,
       message: `${cause}${result}.`,
       test: `Hold ${read.kind === "get" ? "the old entry in the cache" : "the replica back"}, run ${operation.name} after the write, and assert that it uses the new value.`,
       site: {

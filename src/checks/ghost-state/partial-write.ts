@@ -24,7 +24,7 @@ import type { Design } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
-import { faultTest, halfDone, interruptionOf } from "../runs/interruptions.js";
+import { faultTest, halfDone, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { both, consequence } from "../runs/phrases.js";
 
 const guide: Guide = {
@@ -48,6 +48,14 @@ const guide: Guide = {
 +    COMMIT`,
 };
 
+/** Nothing was cut off: the work was done, and its repeat did other work on top. */
+function isRedone({ trail, differences }: AnomalyOf<"unfinished">, { fault, attempt }: Interruption): boolean {
+  const isRepeat = fault?.fault === "lost reply" || fault?.fault === "redelivery";
+  const isWrong = (subject: string): boolean => differences.some(({ fact }) => fact.subject === subject);
+  const again = historyOf(trail).writes.filter(({ by }) => by !== attempt && by.program === attempt.program);
+  return isRepeat && again.some(({ subject }) => isWrong(subject));
+}
+
 function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
   if (!interruption) return undefined;
@@ -59,7 +67,9 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosi
     causes: [cause],
     severity: "high",
     differences: anomaly.differences,
-    message: `${opening}, ${halfDone(anomaly)}. Nothing finishes the work or undoes it.`,
+    message: isRedone(anomaly, interruption)
+      ? `${opening}, the second run takes another path and writes again: ${consequence(anomaly.differences)}.`
+      : `${opening}, ${halfDone(anomaly)}. Nothing finishes the work or undoes it.`,
     test: faultTest(interruption, fault ? "all of its work stands, or none" : "it leaves nothing behind"),
     site: {
       operation,

@@ -17,6 +17,7 @@ import { ttlOf } from "../../model/lifetimes.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
+import { withoutMishap } from "../runs/start-values.js";
 import { type Mirrored, mirroredOf } from "../runs/wrong-mirror.js";
 
 const guide: Guide = {
@@ -70,7 +71,7 @@ function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | un
     severity: "high",
     harmed: { subject: site.entity?.name ?? name, column: site.column },
     watched,
-    message: `Even with no race and no failure, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
+    message: `${withoutMishap(anomaly.trial)}, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
     test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${isOnOtherInstance ? " on every instance" : ""}.`,
     site: { ...site, operation, step: (sourceWrite ?? copyWrite)?.step },
   };

@@ -26,7 +26,7 @@ import { faultIn } from "../runs/interruptions.js";
 import { offenceText } from "../runs/offending-row.js";
 import { both, faultText } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
-import { crashBefore } from "../runs/start-values.js";
+import { crashBefore, withoutMishap } from "../runs/start-values.js";
 
 const guide: Guide = {
   level: "as declared",
@@ -53,18 +53,17 @@ function circumstanceOf(anomaly: Anomaly, operation: Operation, rival: Operation
   if (anomaly.cause === "race") return `When ${both(operation, rival)} overlap`;
   const [crash] = crashBefore(anomaly.trial);
   if (crash) return `After ${crash}`;
-  return anomaly.cause === "alone" ? "Even with no race and no failure" : "When a message or a replica is late";
+  return anomaly.cause === "alone" ? withoutMishap(anomaly.trial) : "When a message or a replica is late";
 }
 
 /** No cron runs while the system settles, so one that writes this data may yet mend it. */
-function durationOf({ when }: Invariant, subjects: readonly string[], design: Design): string {
-  if (when === "always") return "";
-  const mayMend = design.operations.some((operation) => {
+function mayBeMended({ when }: Invariant, subjects: readonly string[], design: Design): boolean {
+  if (when === "always") return false;
+  return design.operations.some((operation) => {
     const footprint = footprintOf(operation, design);
     const written = [...tablesWritten(footprint), ...resourcesWritten(footprint)];
     return operation.trigger.kind === "cron" && written.some((name) => subjects.includes(name));
   });
-  return mayMend ? ", at least until a scheduled job runs" : " for good";
 }
 
 export const invariantViolation: Rule = {
@@ -106,6 +105,9 @@ export const invariantViolation: Rule = {
     if (!operation || !invariant) return undefined;
     const rival = about?.rival ?? trial.operations.find((other) => other !== operation) ?? operation;
     const place = operation.isTranslated ? ` (line ${invariant.span.line})` : "";
+    const mayMend = mayBeMended(invariant, subjects, design);
+    const lasting = invariant.when === "settled" ? " for good" : "";
+    const duration = mayMend ? ", at least until a scheduled job runs" : lasting;
     const own = `invariant ${invariant.name} ${operation.name}`;
     return {
       operation,
@@ -114,9 +116,11 @@ export const invariantViolation: Rule = {
       claims: [`invariant ${invariant.name}`, ...(about?.causes?.slice(0, 1) ?? [])],
       severity: invariant.severity,
       isFixedSeverity: true,
+      presumes: mayMend && cause === "fault" ? "the scheduled job does not mend it" : undefined,
       gap: about?.gap,
+      at: write?.by.program.operation === operation ? write.step : undefined,
       watched: about?.watched,
-      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${durationOf(invariant, subjects, design)}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${duration}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

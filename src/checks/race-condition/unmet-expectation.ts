@@ -1,4 +1,4 @@
-import { subjectsIn } from "../../analysis/access/footprint.js";
+import { footprintOf, resourcesWritten, subjectsIn, tablesWritten } from "../../analysis/access/footprint.js";
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
 import { seatName } from "../../explore/observed/request-names.js";
 import { eventsOf } from "../../explore/observed/trail.js";
@@ -8,7 +8,7 @@ import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
-import type { Design, Operation } from "../../model/design.js";
+import { type Design, named, type Operation } from "../../model/design.js";
 import type { Ending, Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
@@ -42,9 +42,14 @@ const guide: Guide = {
 const ENDS: Readonly<Record<Ending, string>> = { ok: "succeeds", rejected: "is rejected", failed: "fails" };
 const SHOULD: Readonly<Record<Ending, string>> = { ok: "succeed", rejected: "be rejected", failed: "fail" };
 
-/** What turned the request away; of one that went through, its last write. */
+const isLook = ({ kind }: Event): boolean => kind === "sql" || kind === "get";
+
+/** What turned the request away; of one that went through, its last write, or else what it last looked at. */
 function decisiveIn(events: readonly Event[], ending: Ending): Event | undefined {
-  if (ending === "ok") return events.findLast((event) => event.kind === "sql" && event.answer.changes.length > 0);
+  if (ending === "ok")
+    return (
+      events.findLast((event) => event.kind === "sql" && event.answer.changes.length > 0) ?? events.findLast(isLook)
+    );
   return events.findLast(({ kind }) => kind === "error") ?? events.findLast(({ step }) => step);
 }
 
@@ -52,10 +57,23 @@ function decisiveIn(events: readonly Event[], ending: Ending): Event | undefined
 interface Breach {
   readonly operation: Operation;
   readonly step: Step | undefined;
+  /** Where a request passed by the work that would have kept the promise. */
+  readonly omission?: Step;
   /** Follows "but". */
   readonly outcome: string;
   /** Follows "assert that". */
   readonly assertion: string;
+}
+
+/** The last look of the last request, if that could have changed these tables or resources, and changed nothing there. */
+function omissionIn({ trial, trail, cause }: AnomalyOf<"unwanted end">, subjects: readonly string[]): Step | undefined {
+  const [last, seat] = [trial.operations.at(-1), trial.operations.length - 1];
+  if (!last || cause === "race") return undefined;
+  const { events, writes } = historyOf(trail);
+  const footprint = footprintOf(last, trial.lab.design);
+  const could = [...tablesWritten(footprint), ...resourcesWritten(footprint)].some((name) => subjects.includes(name));
+  const did = writes.some(({ by, subject }) => by.seat === seat && subjects.includes(subject));
+  return could && !did ? events.findLast((event) => event.by?.seat === seat && isLook(event))?.step : undefined;
 }
 
 function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Breach | undefined {
@@ -64,7 +82,8 @@ function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Breach
   const write = historyOf(trail).writes.findLast(({ subject }) => subjects.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
   const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, trail.world, query, row)}.`;
-  return operation && { operation, step: write?.step, outcome, assertion: "the scenario's query returns no row" };
+  const assertion = "the scenario's query returns no row";
+  return operation && { operation, step: write?.step, omission: omissionIn(anomaly, subjects), outcome, assertion };
 }
 
 function wrongEnding(
@@ -75,8 +94,10 @@ function wrongEnding(
   if (!operation || !ending || !expected) return undefined;
   const own = eventsOf(trail).filter(({ by }) => by?.seat === seat);
   const event = decisiveIn(own, ending);
-  const guard =
-    event?.step?.kind === "require" ? ` It stops at \`${printStepLine(event.step, design.database)}\`.` : "";
+  const test = event?.step?.kind === "require" ? event.step : undefined;
+  // The author of a document has not written the steps of its reading.
+  const where = test && (operation.isTranslated ? lineOf(test) : `\`${printStepLine(test, design.database)}\``);
+  const guard = where ? ` It stops at ${where}.` : "";
   const reason = event?.kind === "error" ? ` The cause: ${event.detail}.` : guard;
   return {
     operation,
@@ -102,7 +123,10 @@ export const unmetExpectation: Rule = {
     advice(({ site }, { database }) => ({
       title: "Make the design keep its promise, or drop the promise",
       tradeOff: "",
-      lines: site.step ? ["-- this step decides the outcome", printStepLine(site.step, database)] : [],
+      lines:
+        site.step && !site.operation?.isTranslated
+          ? ["-- this step decides the outcome", printStepLine(site.step, database)]
+          : [],
     })),
   ],
   diagnose(anomaly, { design }) {
@@ -110,7 +134,7 @@ export const unmetExpectation: Rule = {
     const breach = anomaly.kind === "unmet" ? wrongEnding(anomaly, design) : unwantedEnd(anomaly, design);
     if (!breach) return undefined;
     const { scenario, cause } = anomaly;
-    const { operation, step, outcome, assertion } = breach;
+    const { operation, step, omission, outcome, assertion } = breach;
     const about = aboutRace(anomaly);
     // A reader words the promise, so its author needs the place to compare it with.
     const promiser = operation.isTranslated ? `Line ${scenario.span.line} is read to promise` : "The design promises";
@@ -121,11 +145,12 @@ export const unmetExpectation: Rule = {
       detail: [],
       severity: "high",
       isFixedSeverity: true,
+      at: omission,
       gap: about?.gap,
       watched: about?.watched,
       message: `${promiser} "${scenario.name}", but ${when}${outcome}${about ? gapText(about) : ""}`,
       test: `Run this timeline, and assert that ${assertion}.`,
-      site: { operation, step, ...about?.site },
+      site: { operation, step, ...about?.site, scenario: named(design.scenarios, scenario.name) },
     };
   },
 };

@@ -12,9 +12,10 @@ import type { AuditContext } from "../context.js";
 import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
-import { isHarmEvident } from "./evident-harm.js";
+import { isHarmEvident, presumptionOf } from "./evident-harm.js";
 import { raisingNames, severityOf } from "./harm.js";
 import { faultIn } from "./interruptions.js";
+import { involvedIn, rootsOf } from "./involved.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched-values.js";
 
@@ -133,9 +134,14 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     rule,
     subject,
     detail,
-    span: site.step?.span ?? operation.span,
+    span: (diagnosis.at ?? site.step ?? fault?.step ?? operation).span,
     severity,
     isEvident: isHarmEvident(design, diagnosis, anomaly),
+    presumes: presumptionOf(diagnosis, anomaly),
+    ...(operation.isTranslated && {
+      involved: involvedIn(anomaly, diagnosis),
+      roots: rootsOf(design, anomaly, diagnosis),
+    }),
     moneyByName: raisingNames(design, diagnosis),
     ...evidenceOfRun(design, anomaly.trail, guesses),
     message: message + condition + engines.join(""),

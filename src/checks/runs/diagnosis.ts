@@ -1,6 +1,7 @@
 import type { Difference } from "../../explore/observed/differences.js";
 import type { Inquiry, Site } from "../../fixes/flaw.js";
 import type { Operation, Severity } from "../../model/design.js";
+import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Watched } from "./watched-values.js";
 
@@ -35,6 +36,10 @@ export interface Diagnosis {
   readonly message: string;
   readonly test: string;
   readonly site: Site;
+  /** The step that the finding points at, where that is not the one which a fix starts from. */
+  readonly at?: Step;
+  /** What it needs that a document seldom says either way: "the read on line 9 is not strongly consistent". */
+  readonly presumes?: string;
   /** What it rests on besides readings of prose. Any makes it suspected. */
   readonly guesses?: readonly string[];
   readonly question?: Inquiry;

@@ -36,6 +36,12 @@ function defeatsItsCheck({ harmed, differences = [], site, severity }: Diagnosis
   return site.check !== undefined && differences.some(({ fact }) => fact.subject === harmed?.subject);
 }
 
+/** What a run needs that a document seldom says either way. */
+export function presumptionOf({ presumes }: Diagnosis, { cause, trial }: Anomaly): string | undefined {
+  const isOfJobs = cause === "race" && trial.operations.every(({ trigger }) => trigger.kind === "cron");
+  return presumes ?? (isOfJobs && trial.scenario === undefined ? "two runs of scheduled jobs overlap" : undefined);
+}
+
 export function isHarmEvident(design: Design, diagnosis: Diagnosis, anomaly: Anomaly): boolean {
   const { differences = [] } = diagnosis;
   const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];

@@ -61,7 +61,7 @@ function changeText(scene: Scene, event: EventOf<"sql">): string {
   if (table === undefined || (!before && !after)) return `update ${table}, no change`;
   if (!before) return `insert ${many ? `${many} ` : ""}into ${table}`;
   if (!after) return `delete ${many ? `${many} of ${table}` : rowText(design, table, before)}`;
-  const text = updateText(scene, event, before, after);
+  const text = updateText(scene, event, before, after) || "write the same values again";
   if (many) return `${text} in ${many}`;
   return scene.needsRow(table) ? `${text} in ${rowText(design, table, after)}` : text;
 }

@@ -1,4 +1,5 @@
-import { footprintOfStatement } from "../../analysis/access/footprint.js";
+import { footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "../../analysis/access/footprint.js";
+import { publishesTo } from "../../analysis/access/of-resources.js";
 import type { TrialSetup } from "../../explore/observed/setup.js";
 import { groupsOf, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
@@ -19,6 +20,20 @@ const MOST_ROWS_NAMED = 2;
 /** A start that only a crash leaves is told as one. */
 export function crashBefore({ crash }: TrialSetup): string[] {
   return crash ? [`${crash.operation.name} has crashed${crash.step ? ` before ${lineOf(crash.step)}` : ""}`] : [];
+}
+
+/** How a flaw opens that needs no overlap and no fault. Its start may hold the work of an earlier delivery of an event from outside. */
+export function withoutMishap({ lab: { design }, operations: [operation], scenario, start }: TrialSetup): string {
+  const plain = "Even with no race and no failure";
+  if (operation?.trigger.kind !== "queue" || scenario !== undefined) return plain;
+  const { queue } = operation.trigger;
+  const footprint = footprintOf(operation, design);
+  const mayHaveRun =
+    tablesWritten(footprint).some((table) => start.tables[table]?.length) ||
+    resourcesWritten(footprint).some((resource) => start.resources[resource]?.length);
+  return mayHaveRun && publishesTo(design, queue).length === 0
+    ? `When an event comes on ${queue}, or comes again`
+    : plain;
 }
 
 /** The values, at the start, that a story's flaw rests on. */

@@ -147,6 +147,7 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, { design, behaviour }: Au
     operation,
     detail: [write.subject],
     causes: [cause],
+    at: interruption.fault?.step,
     severity: "high",
     harmed: { subject: write.subject, column: field },
     differences: anomaly.leftBehind,

@@ -1,6 +1,8 @@
 /** A reading may add to what the document states exactly, and may repeat it, but may not say otherwise. */
+import type { Note } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Problem, Span } from "../../model/source.js";
+import { compact } from "../../sql/build.js";
 import type { Draft, EntityDraft, LifecycleDraft } from "../draft.js";
 import { titleKey } from "../merge/declarations.js";
 import { type Merged, merge } from "../merge/index.js";
@@ -28,6 +30,8 @@ function differingKey(own: object, stated: object): string | undefined {
 
 export class Contradictions {
   readonly problems: Problem[] = [];
+  /** What the reading adds to columns that were read exactly. */
+  readonly additions: Note[] = [];
   private readonly exact: Merged;
   private readonly entities: NameIndex<Entity>;
 
@@ -71,13 +75,22 @@ export class Contradictions {
     }
   }
 
-  private isRepeated(column: Column, { name, columns }: Entity): boolean {
+  /** Nothing where it only repeats a stated column; else that column with what it adds. */
+  private column(column: Column, { name, columns }: Entity): Column | [] {
     const other = columns.find((each) => spellingKey(each.name) === spellingKey(column.name));
-    if (!other?.type) return false;
+    if (!other?.type) return column;
     const hasOtherKind = column.kind !== other.kind && ![column.kind, other.kind].includes("unknown");
     if (hasOtherKind || (column.notNull && !other.notNull) || differs(column.default, other.default))
       this.fail(column.span, `\`${name}.${column.name}\``, other.span);
-    return true;
+    const { default: given, serial, computed, stamped, caseless } = column;
+    const kind = other.kind === "unknown" && column.kind !== "unknown" ? column.kind : undefined;
+    const added = Object.entries(compact({ default: given, serial, computed, stamped, caseless })).filter(
+      ([key]) => other[key as keyof Column] === undefined,
+    );
+    if (added.length === 0 && !kind) return [];
+    const text = `${name}.${other.name} is as the reading gives it, which says more than line ${other.span.line}.`;
+    this.additions.push({ span: column.span, text });
+    return { ...other, ...Object.fromEntries(added), kind: kind ?? other.kind };
   }
 
   /** A diagram or a list of fields need not show every key, so only a whole definition can be contradicted. */
@@ -103,7 +116,7 @@ export class Contradictions {
         this.fail(span, `this reference of \`${own.name}\``, other.span);
       return !other || (other.onDelete === "unstated" && onDelete !== "unstated");
     });
-    return { ...own, keys, references, columns: own.columns?.filter((column) => !this.isRepeated(column, stated)) };
+    return { ...own, keys, references, columns: own.columns?.flatMap((column) => this.column(column, stated)) };
   }
 
   private lifecycle({ entity = "", field, forbidden = [], span, ...own }: LifecycleDraft): void {

@@ -14,7 +14,7 @@ import type { OpenReading } from "./open.js";
 import { rootWith } from "./parts.js";
 import type { FollowedPart } from "./pins.js";
 import { errorsIn, slipsIn } from "./rules.js";
-import { citing, hasOffset, mapSpans, spansIn } from "./spans.js";
+import { citing, hasOffset, lineIn, mapSpans, spansIn } from "./spans.js";
 
 /** Makes a design of drafts. `finish` is applied to it, and to the one for each set of answers. */
 export type Build = (drafts: readonly Draft[], finish?: (design: Design) => Design) => Design;
@@ -47,9 +47,10 @@ class Joining {
         ({ requests }) => !requests.some(({ operation }) => names.has(titleKey(operation))),
       ),
     }));
+    const { problems, additions: assumptions } = contradictions;
     return [
       ...this.exact,
-      { rank: "declared", span: source.spanAt(0, source.text.length), problems: contradictions.problems },
+      { rank: "declared", span: source.spanAt(0, source.text.length), problems, assumptions },
       ...drafts.map((draft) => ({
         ...draft,
         unstated: draft.unstated?.map((each) => ({ ...each, isShelved: isStale(each.name) })),
@@ -150,6 +151,7 @@ export function designFromReading(reading: OpenReading, exact: readonly Draft[],
       stale: stale.map(({ id }) => id),
       uncovered: uncovered.map(({ file, first, last }): Citation => ({ file, first, last })),
       slips: slipsIn(reading),
+      lineAt: ({ file, line }) => lineIn(reading.documents, file, line),
       confirmedDesign: () => joining.designOrNone(firm),
     },
   };

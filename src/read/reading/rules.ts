@@ -5,6 +5,7 @@ import { confirmedIds } from "./confirmation.js";
 import { linesIn } from "./drift.js";
 import type { OpenReading } from "./open.js";
 import type { FollowedPart } from "./pins.js";
+import { quotedLine, quoteOf } from "./quotes.js";
 
 const MUST_CITE = ["operations", "invariants", "scenarios", "unstated"];
 
@@ -44,5 +45,14 @@ export function slipsIn(reading: OpenReading): Problem[] {
   const uncited = reading.parts
     .filter(({ section, citations }) => MUST_CITE.includes(section) && citations.length === 0)
     .map(({ span, name }) => ({ span, message: `\`${name}\` cites nothing`, mend: "Give it `lines`." }));
-  return [...uncited, ...beyondTheEnd(reading, "last")].map((problem) => reading.source.withExcerpt(problem));
+  const misquoted = reading.parts
+    .filter((part) => quoteOf(part) !== undefined && !quotedLine(part, reading.documents))
+    .map(({ span, name }) => ({
+      span,
+      message: `what \`${name}\` quotes under \`says\` is not in the lines that it cites`,
+      mend: "Copy the document's words exactly. Where none promise this, write `implied: true` instead.",
+    }));
+  return [...uncited, ...misquoted, ...beyondTheEnd(reading, "last")].map((problem) =>
+    reading.source.withExcerpt(problem),
+  );
 }

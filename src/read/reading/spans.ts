@@ -6,6 +6,7 @@ import type { Range, Source } from "../source.js";
 import type { WrittenCitation } from "./citations.js";
 import type { OpenReading } from "./open.js";
 import type { ReadingPart } from "./parts.js";
+import { quotedLine } from "./quotes.js";
 
 function isSpan(value: object): value is Span {
   return "file" in value && "line" in value && "start" in value && "end" in value;
@@ -65,6 +66,11 @@ function lineNaming(written: string, { citations }: ReadingPart, documents: read
   return undefined;
 }
 
+export function lineIn(documents: readonly Source[], file: string, line: number): string {
+  const source = documents.find((each) => each.file === file);
+  return source?.text.slice(source.lineRange(line).start, source.lineRange(line).end).trim() ?? "";
+}
+
 /** Gives the span's file and line in the document. Its offsets stay those of the reading, where it is edited. */
 export function citing({ parts, source, documents }: OpenReading): (span: Span) => Span {
   return (span) => {
@@ -72,7 +78,8 @@ export function citing({ parts, source, documents }: OpenReading): (span: Span) 
     const part = parts.find((each) => hasOffset(each.span, span.start));
     const isInTable = part?.section === "entities" && span.start > part.span.start;
     const named = isInTable ? lineNaming(source.text.slice(span.start, span.end), part, documents) : undefined;
-    const { file = documents[0].file, first = 1 } = named ?? (part && citationAt(part, span)) ?? {};
+    const cited = named ?? (part && (quotedLine(part, documents) ?? citationAt(part, span)));
+    const { file = documents[0].file, first = 1 } = cited ?? {};
     return { ...span, file, line: first };
   };
 }

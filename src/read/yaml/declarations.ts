@@ -1,6 +1,7 @@
 import {
   type Acceptance,
   type Answer,
+  type Commitment,
   type External,
   type Invariant,
   type Queue,
@@ -89,6 +90,11 @@ export function readExternal(pair: Pair): Part<External> {
   };
 }
 
+function commitmentOf(pair: Pair): Commitment {
+  const [implied, says] = [flagOf(child(pair.value, "implied")), textOf(child(pair.value, "says"))];
+  return { ...headOf(pair), implied: implied || undefined, says };
+}
+
 export function readInvariant(pair: Pair, reading: YamlReader): Invariant[] {
   const node = pair.value.kind === "scalar" ? pair.value : child(pair.value, "never");
   if (node?.kind === "scalar" && node.value === null)
@@ -96,8 +102,7 @@ export function readInvariant(pair: Pair, reading: YamlReader): Invariant[] {
   const never = reading.query(node);
   const when = choiceOf(child(pair.value, "when"), ["always", "settled"]) ?? "always";
   const severity = choiceOf(child(pair.value, "severity"), SEVERITIES) ?? "high";
-  const implied = flagOf(child(pair.value, "implied")) || undefined;
-  return never ? [compact({ ...headOf(pair), never, when, severity, implied })] : [];
+  return never ? [compact({ ...commitmentOf(pair), never, when, severity })] : [];
 }
 
 function paramsOf(node: Node): Row {
@@ -135,7 +140,7 @@ export function readScenario(pair: Pair, reading: YamlReader): ScenarioDraft {
     reading.fail(endings.span, message, "List `ok`, `rejected` or `failed` for each, in their order.");
   }
   return compact({
-    ...headOf(pair),
+    ...commitmentOf(pair),
     given,
     requests,
     inTurn,

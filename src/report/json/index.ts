@@ -1,6 +1,6 @@
 import type { DeletionBranch, Exhibit } from "../../model/exhibit.js";
 import type { Finding, Question, Summary } from "../../model/report.js";
-import { evidenceOf, surveyOf } from "../../model/scan.js";
+import { surveyOf } from "../../model/scan.js";
 import { printableJson } from "../printable.js";
 import type { Audited, AuditRun } from "../run.js";
 import { countsOf } from "../wording.js";
@@ -49,6 +49,8 @@ function findingOf(finding: Finding): JsonFinding {
       watched,
       timeline: each(timeline, "actor", "text", "line", "values", "mark", "note"),
     }),
+    ...(finding.evidence && { evidence: each(finding.evidence, "file", "line", "text", "code") }),
+    ...pick(finding, "sameAs"),
     fixes: each(finding.fixes, "title", "code", "tradeOff", "verified"),
     test: finding.test,
   };
@@ -114,16 +116,12 @@ function jsonReportOf({ reports, failures }: AuditRun): JsonReport {
 /** A scan has those fields of a design's report that mean something for code, and its map. */
 function scanReportOf(report: Audited): object {
   const whole = designReportOf(report);
-  const withEvidence = (kind: "findings" | "accepted"): object[] =>
-    report[kind].map((finding, at) => ({ ...whole[kind][at], evidence: evidenceOf(finding) }));
   const survey = surveyOf(report);
   return {
     root: report.file,
     ...pick(whole, "verdict", "counts"),
     ...(survey && pick(survey, "files", "lines", "leftOut", "otherLanguages", "state")),
-    findings: withEvidence("findings"),
-    accepted: withEvidence("accepted"),
-    ...pick(whole, "warnings", "unread", "baseline"),
+    ...pick(whole, "findings", "accepted", "warnings", "unread", "baseline"),
   };
 }
 

@@ -65,6 +65,10 @@ export interface JsonFinding extends Place {
   readonly start?: readonly string[];
   readonly actors?: readonly { readonly name: string; readonly label: string }[];
   readonly watched?: readonly string[];
+  /** For a document with a reading, the lines that take part: the part that each plays, and its own words. */
+  readonly evidence?: readonly (Place & { readonly text: string; readonly code: string })[];
+  /** The id of a finding that tells the same cause. */
+  readonly sameAs?: string;
   /** Verified ones first. */
   readonly fixes: readonly {
     readonly title: string;

@@ -17,7 +17,7 @@ import { sentenceAfter } from "./sentence.js";
 type Rewrite = (start: DesignFiles, decision: Decision) => Promise<DesignFiles | undefined>;
 
 /** The parts that can have `lines`, and so can cite a decision. */
-const CITING = ["entities", "resources", "queues", "externals", "operations", "invariants"];
+const CITING = ["entities", "resources", "queues", "externals", "operations", "invariants", "scenarios"];
 
 function opened({ files }: DesignFiles, { file, documents }: Reading): OpenReading {
   const sourceOf = (path: string): Source => new Source(path, files.get(path) ?? "");

@@ -1,0 +1,82 @@
+/** Which steps of a run take part in its flaw, and where the flaw has its root. */
+import { isDeepStrictEqual } from "node:util";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf } from "../../explore/observed/writes.js";
+import type { Involved } from "../../fixes/flaw.js";
+import type { Design } from "../../model/design.js";
+import type { Step } from "../../model/steps.js";
+import { printStepLine } from "../../write/steps.js";
+import type { Diagnosis } from "./diagnosis.js";
+import { isOutward } from "./events.js";
+import { faultIn } from "./interruptions.js";
+import { staleReadsIn } from "./stale-reads.js";
+
+const playing = (role: string, step: Step | undefined): Involved | [] => (step ? { role, span: step.span } : []);
+
+/** The last write, call or message of the attempt that the fault struck, before it did. */
+function lastDeedIn(anomaly: Anomaly): Step | undefined {
+  const fault = faultIn(anomaly);
+  if (!fault) return undefined;
+  const { events, writes } = historyOf(anomaly.trail);
+  const before = events.slice(0, events.indexOf(fault)).filter(({ by }) => by === fault.by);
+  return before.findLast((event) => isOutward(event) || writes.some((write) => write.event === event))?.step;
+}
+
+function ofRace(anomaly: Anomaly, { gap }: Diagnosis): Involved[] {
+  if (!gap) return [];
+  const isOutrun = ({ reader, spoiler }: ReturnType<typeof staleReadsIn>[number]): boolean =>
+    reader === gap.check.by && spoiler.event === gap.stale;
+  const checks = [gap.check, ...staleReadsIn(anomaly).flatMap((each) => (isOutrun(each) ? each.read : []))];
+  return [
+    ...checks.flatMap(({ step }) => playing("the check", step)),
+    ...[playing("the write that outdates the check", gap.stale?.step), playing("the act", gap.use?.step)].flat(),
+  ];
+}
+
+function ofFault(anomaly: Anomaly): Involved[] {
+  const fault = faultIn(anomaly);
+  if (!fault?.step || !["crash", "failure", "timeout"].includes(fault.fault)) return [];
+  const done = lastDeedIn(anomaly);
+  return [
+    playing("what is done by then", done === fault.step ? undefined : done),
+    playing("where it breaks off", fault.step),
+  ].flat();
+}
+
+/** Of each request of a scenario, the last change that it made. */
+function ofScenario({ kind, trail }: Anomaly): Involved[] {
+  if (kind !== "unmet" && kind !== "unwanted end") return [];
+  const lasts = new Map(historyOf(trail).writes.map(({ by, step }) => [by, step]));
+  return [...lasts.values()].flatMap((step) => playing("a write on the way", step));
+}
+
+/** The most telling first. */
+export function involvedIn(anomaly: Anomaly, diagnosis: Diagnosis): Involved[] {
+  const { at, site } = diagnosis;
+  return [
+    ...ofRace(anomaly, diagnosis),
+    ...ofFault(anomaly),
+    ...[at, site.step].flatMap((step) => playing("where it goes wrong", step)),
+    ...ofScenario(anomaly),
+  ];
+}
+
+/** Whether the run has one request or message twice, and that is the one which does the harm. */
+function isRepeat(anomaly: Anomaly, { operation }: Diagnosis): boolean {
+  const fault = faultIn(anomaly);
+  if (fault) return ["lost reply", "redelivery"].includes(fault.fault) && fault.by?.program.operation === operation;
+  const [first, ...others] = anomaly.trial.calls.filter((call) => call.operation === operation.name);
+  const isTwice = others.length > 0 && others.every(({ params }) => isDeepStrictEqual(params, first?.params));
+  return anomaly.cause === "alone" && isTwice;
+}
+
+export function rootsOf(design: Design, anomaly: Anomaly, diagnosis: Diagnosis): string[] {
+  const { site, at = site.step, operation } = diagnosis;
+  const root = (kind: string, ...steps: (Step | undefined)[]): string =>
+    JSON.stringify([kind, ...steps.map((step) => step && [step.span.line, printStepLine(step, design.database)])]);
+  const deed = lastDeedIn(anomaly);
+  const repeat = isRepeat(anomaly, diagnosis) ? [`again ${operation.name}`] : [];
+  if (anomaly.cause === "fault") return repeat.length > 0 || !deed ? repeat : [root("fault", deed)];
+  if (!at) return repeat;
+  return [...repeat, anomaly.cause === "race" ? root("race", site.check, site.step) : root(anomaly.cause, at)];
+}

@@ -9,13 +9,13 @@ import { readStep, unconfirmedNote } from "./opening.js";
 import { printable, printableLines } from "./printable.js";
 import {
   type Asked,
-  goingOn,
   leadsOf,
   markedOptions,
   needsOptions,
   rankedQuestions,
   remedyOf,
   stakesOf,
+  stakeText,
 } from "./questions.js";
 import type { Audited, AuditRun, Gate, Setting } from "./run.js";
 import { findingsOf, nounOf } from "./run.js";
@@ -72,7 +72,7 @@ function ofQuestion(asked: Asked): Annotation {
     lines: [
       text,
       ...choices,
-      `${leadsOf(asked).no}: ${goingOn(worst)}`,
+      `${leadsOf(asked).no}: ${stakeText(worst)}`,
       ...timelineLines(worst),
       ...fixLines(remedyOf(asked), leadsOf(asked).yes),
     ],

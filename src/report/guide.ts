@@ -1,7 +1,6 @@
 import type { Guide, Rule } from "../checks/rule.js";
 import { CATALOGUE } from "../checks/rules.js";
 import { groupBy } from "../model/collections.js";
-import { blocks } from "./markdown/blocks.js";
 import { indent, paragraphs, wrap } from "./text/layout.js";
 import type { Style } from "./text/style.js";
 
@@ -53,25 +52,4 @@ export function indexLines(style: Style): string[] {
     ...wrap(rules.map(({ id }) => id).join(", "), "  "),
   ]);
   return paragraphs([...chapters, ["Read about one with: logic-audit explain RULE"]]);
-}
-
-function section({ id, guide }: Rule): string {
-  const facts = Object.entries({ Level: guide.level, What: guide.what, Why: guide.why, Mend: guide.mend });
-  return blocks([
-    `### ${id}`,
-    facts.map(([name, text]) => `- **${name}:** ${text}`).join("\n"),
-    ["```diff", ...diffOf(guide), "```"].join("\n"),
-  ]);
-}
-
-/** The whole of docs/rules.md. */
-export function manualPage(): string {
-  const contents = CHAPTERS.map(([check, rules]) => [check, rules.map(({ id }) => `[${id}](#${id})`).join(", ")]);
-  return `${blocks([
-    "<!-- Generated from the rules in src/checks/. Update it with: npx vitest run test/report/guide.test.ts -u -->",
-    "# Rules",
-    "`logic-audit explain RULE` prints any of these. Each example is a whole design: with its `-` lines it has the flaw,\nand with its `+` lines it does not.",
-    ["| check | rules |", "| --- | --- |", ...contents.map((cells) => `| ${cells.join(" | ")} |`)].join("\n"),
-    ...CHAPTERS.flatMap(([check, rules]) => [`## ${check}`, ...rules.map(section)]),
-  ])}\n`;
 }

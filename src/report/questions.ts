@@ -1,4 +1,5 @@
 /** Which questions a report asks, in which order, and how each is put. */
+import { unmetExpectation } from "../checks/race-condition/unmet-expectation.js";
 import { uniqueBy } from "../model/collections.js";
 import { SEVERITIES, type Severity } from "../model/design.js";
 import { topicOf } from "../model/ids.js";
@@ -82,15 +83,9 @@ export function leadsOf({ question: { id, options } }: Asked): { readonly no: st
   return options.length > 2 ? { no: "If none", yes: "The first means" } : { no: "If not", yes: "Yes means" };
 }
 
-/** A message as it goes on after "If not:", without a second "if". No headline says who "it" is, so the message does. */
-export function goingOn({ message, subject, actors = [] }: Finding): string {
-  const isActor = actors.some(({ label }) => label.startsWith(subject));
-  return message
-    .replace(/^It(?= )|(?<=^When |^Even with [^,]*, |^Nothing stops )it(?= )/, (it) =>
-      isActor ? inSentence(subject) : it,
-    )
-    .replace(/^If /, "when ")
-    .replace(/^(?:A|An|Both|Deleting|It|No|Nothing|The|Two|When|With)(?= )/, (word) => word.toLowerCase());
+/** What is at stake. No headline stands above it, so it first says whose flaw it is. A scenario's message names its subject. */
+export function stakeText({ rule, subject, message }: Finding): string {
+  return rule === unmetExpectation.id ? message : `${rule} in ${inSentence(subject)}. ${message}`;
 }
 
 /** What yes means for the worst flaw. Where its title only repeats the question, the steps speak alone. */

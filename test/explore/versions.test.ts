@@ -4,7 +4,6 @@ import { examine, flawId, flawsOf } from "../../src/audit/examine.js";
 import { observe } from "../../src/explore/behaviour.js";
 import { Lab } from "../../src/explore/prepared-design.js";
 import { carriedOver } from "../../src/explore/reuse/carried-witnesses.js";
-import { KeptStarts } from "../../src/explore/reuse/kept-starts.js";
 import { Notebook } from "../../src/explore/reuse/known-races.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { derive } from "../../src/explore/start/find-witnesses.js";
@@ -59,6 +58,18 @@ const idsIn = (behaviour) =>
     .sort();
 const denying = ({ unstated }, ...names) => unstated.supposing(new Map(names.map((name) => [name, false])));
 
+/** Stands in for `KeptStarts`, which keeps nothing of designs as small as these. */
+function keptHoweverCheap() {
+  let first = null;
+  return {
+    derivationFor(lab) {
+      if (first) return carriedOver(lab, first) ?? derive(lab);
+      first = derive(lab);
+      return first;
+    },
+  };
+}
+
 describe("start data of another version", () => {
   sampledEach(
     test,
@@ -76,7 +87,7 @@ describe("start data of another version", () => {
     const budget = new Budget();
     expect(carriedOver(new Lab(supposed, budget), derive(new Lab(stated, budget))) !== undefined).toBe(isCarried);
 
-    const history = { notebook: new Notebook(), starts: new KeptStarts(0) };
+    const history = { notebook: new Notebook(), starts: keptHoweverCheap() };
     observe(stated, budget, 2, history);
     const after = observe(supposed, budget, 2, { ...history, stated });
     expect(idsIn(after)).toEqual(idsIn(observe(supposed, new Budget())));
@@ -93,7 +104,7 @@ describe("start data of another version", () => {
     const property = fc.asyncProperty(transaction(2), transaction(2), async (first, second) => {
       const data = JSON.stringify({ operations: { first, second }, schema: SCHEMA });
       const [stated, supposed] = await Promise.all([data, data.replaceAll(" FOR UPDATE", "")].map(designOf));
-      const [budget, history] = [new Budget(), { notebook: new Notebook(), starts: new KeptStarts(0) }];
+      const [budget, history] = [new Budget(), { notebook: new Notebook(), starts: keptHoweverCheap() }];
       observe(stated, budget, 2, history);
       const own = idsIn(observe(supposed, new Budget()));
       expect(idsIn(observe(supposed, budget, 2, { ...history, stated }))).toEqual(own);

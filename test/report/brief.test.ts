@@ -114,7 +114,8 @@ describe("the default text", () => {
 
       Questions ──────────────────────────────────────────────────────────────────────
       1. Are these two writes in one transaction?
-         If not (high): a crash leaves an order without its lines.
+         If not (high): partial-write in POST /coupons/:id/use. A crash leaves an
+         order without its lines.
 
            A, B   POST /coupons/:id/use (id = 1)
            start  coupons 1 has remaining = 1
@@ -133,7 +134,8 @@ describe("the default text", () => {
          Id: unstated:one_transaction                                      design.md:3
 
       2. Do holds expire?
-         If not (med): a seat is held for ever.
+         If not (med): partial-write in POST /coupons/:id/use. A seat is held for
+         ever.
          Id: unstated:ttl                                                  design.md:3
 
       3. What happens to comments when their user is deleted?
@@ -149,7 +151,7 @@ describe("the default text", () => {
 
   it("does not say `if not` of a rule that is broken whatever the answer", () => {
     const output = text({ ...BARE, questions: [silence({ id: "implied:no-overdraft", text: "Must that hold?" })] });
-    expect(output).toMatch(/As written \(high\): a crash.*If it must: Write both/s);
+    expect(output).toMatch(/As written \(high\): partial-write in .*A crash.*If it must: Write both/s);
   });
 
   it("says once what holds for several lines or checks", () => {

@@ -3,9 +3,10 @@ import { audit } from "../../src/audit/audit.js";
 import { CATALOGUE } from "../../src/checks/rules.js";
 import { isAtLeast } from "../../src/model/design.js";
 import { readDesign } from "../../src/read/index.js";
-import { exampleOf, manualPage, ruleLines } from "../../src/report/guide.js";
+import { exampleOf, ruleLines } from "../../src/report/guide.js";
 import { PLAIN } from "../../src/report/text/style.js";
 import { sampledEach } from "../tiers.js";
+import { rulesPage } from "./rules-page.js";
 
 sampledEach(
   describe,
@@ -32,5 +33,5 @@ it("explains every rule in 80 columns", () => {
 });
 
 it("keeps docs/rules.md current", async () => {
-  await expect(manualPage()).toMatchFileSnapshot("../../docs/rules.md");
+  await expect(rulesPage()).toMatchFileSnapshot("../../docs/rules.md");
 });

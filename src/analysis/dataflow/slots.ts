@@ -5,10 +5,19 @@ type SlotKind = "column" | "resource" | "key" | "field" | "parameter";
 
 export const ADVISORY_LOCKS = "advisory locks";
 
-const SEPARATOR = "\u0000";
+interface SlotParts {
+  readonly kind: SlotKind;
+  readonly owner: string;
+  readonly name: string;
+}
+
+/** Every slot that has been made, so one for each name that a design has used. The empty one stands for none. */
+const made = new Map<Slot, SlotParts>([["", { kind: "parameter", owner: "", name: "" }]]);
 
 function slot(kind: SlotKind, owner: string, name = ""): Slot {
-  return kind + SEPARATOR + owner + SEPARATOR + name;
+  const key = `${kind}\0${owner}\0${name}`;
+  if (!made.has(key)) made.set(key, { kind, owner, name });
+  return key;
 }
 
 export function columnSlot(table: string, column: string): Slot {
@@ -41,15 +50,12 @@ export function parameterSlot(operation: string, name: string): Slot {
 
 /** One field of the items of a list. */
 export function itemSlot(list: Slot, field: string): Slot {
-  return `${list}.${field}`;
+  const { kind, owner, name } = partsOf(list);
+  return slot(kind, owner, `${name}.${field}`);
 }
 
-export function partsOf(whole: Slot): { readonly kind: SlotKind; readonly owner: string; readonly name: string } {
-  const first = whole.indexOf(SEPARATOR);
-  const second = whole.indexOf(SEPARATOR, first + 1);
-  return {
-    kind: whole.slice(0, first) as SlotKind,
-    owner: whole.slice(first + 1, second),
-    name: whole.slice(second + 1),
-  };
+export function partsOf(whole: Slot): SlotParts {
+  const parts = made.get(whole);
+  if (!parts) throw new Error(`${JSON.stringify(whole)} is no slot`);
+  return parts;
 }

@@ -12,8 +12,6 @@ export class KeptStarts {
   /** The states that the first derivation took. */
   firstCost: number | undefined;
 
-  constructor(private readonly worthKeeping = STATES_WORTH_KEEPING) {}
-
   /** What a supposition takes over is not handed on: the next one is closer to the stated design. */
   derivationFor(lab: Lab, isSupposed: boolean): Derivation {
     for (const earlier of this.derivations) {
@@ -24,7 +22,7 @@ export class KeptStarts {
     const before = lab.budget.states;
     const derivation = derive(lab);
     this.firstCost ??= lab.budget.states - before;
-    if (lab.budget.states - before >= this.worthKeeping) this.derivations.push(derivation);
+    if (lab.budget.states - before >= STATES_WORTH_KEEPING) this.derivations.push(derivation);
     return derivation;
   }
 

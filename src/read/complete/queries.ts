@@ -17,14 +17,18 @@ function resolveQuery(query: Select, site: NameSite, { catalog }: Context, varia
   return mapStatement(resolved, (expr) => (expr.kind === "variable" ? { ...expr, name: variable(expr.name) } : expr));
 }
 
-export function resolveRule(query: Select, site: NameSite, operations: readonly Operation[], context: Context): Select {
-  return resolveQuery(withResourcesAsTables(query, operations, context), site, context, (name) => {
+function resolveWithoutVariables(query: Select, site: NameSite, context: Context): Select {
+  return resolveQuery(query, site, context, (name) => {
     site.fail(
       `an invariant has no variables, and this one uses \`:${name}\``,
       "Ask about all rows, with no parameter.",
     );
     return name;
   });
+}
+
+export function resolveRule(query: Select, site: NameSite, operations: readonly Operation[], context: Context): Select {
+  return resolveWithoutVariables(withResourcesAsTables(query, operations, context), site, context);
 }
 
 /** One that cannot be asked of a resource as it is written is listed as not read. */
@@ -35,12 +39,13 @@ export function resolveInvariant(
 ): Invariant[] {
   const { remarks } = context;
   const { span, when } = invariant;
-  const [resource] = resourcesRead(withResourcesAsTables(invariant.never, operations, context));
+  const query = withResourcesAsTables(invariant.never, operations, context);
+  const [resource] = resourcesRead(query);
   if (resource === undefined)
-    return [{ ...invariant, never: resolveRule(invariant.never, remarks.siteAt(span), operations, context) }];
+    return [{ ...invariant, never: resolveWithoutVariables(query, remarks.siteAt(span), context) }];
   const faults = when === "always" ? [`no commit covers the resource \`${resource}\`, so add \`when: settled\``] : [];
   const site = { span, lenient: false, fail: (message: string): void => void faults.push(message) };
-  const never = resolveRule(invariant.never, site, operations, context);
+  const never = resolveWithoutVariables(query, site, context);
   if (faults.length === 0) return [{ ...invariant, never }];
   remarks.unread.push({
     span,

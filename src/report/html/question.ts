@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/report.js";
-import { type Asked, type Depth, goingOn, leadsOf, marksOf, needsOptions, remedyOf } from "../questions.js";
+import { type Asked, type Depth, leadsOf, marksOf, needsOptions, remedyOf, stakeText } from "../questions.js";
 import { tally } from "../wording.js";
 import { changeView, storyView } from "./finding.js";
 import { badge, type Content, fold, html, type Markup } from "./markup.js";
@@ -14,7 +14,7 @@ function optionsView({ question: { options, recommended } }: Asked): Markup {
 }
 
 function consequenceView(lead: string, flaw: Finding): Markup {
-  return html`<p><b>${lead}:</b> ${badge(flaw.severity)} ${goingOn(flaw)}</p>`;
+  return html`<p><b>${lead}:</b> ${badge(flaw.severity)} ${stakeText(flaw)}</p>`;
 }
 
 function stakesView(asked: Asked, depth: Depth): Content {

@@ -1,5 +1,14 @@
 import type { Finding } from "../../model/report.js";
-import { type Asked, type Depth, goingOn, leadsOf, marksOf, NO_LETTER, needsOptions, remedyOf } from "../questions.js";
+import {
+  type Asked,
+  type Depth,
+  leadsOf,
+  marksOf,
+  NO_LETTER,
+  needsOptions,
+  remedyOf,
+  stakeText,
+} from "../questions.js";
 import { tally } from "../wording.js";
 import { blocks, folded, nested } from "./blocks.js";
 import { code, fenced, text } from "./escape.js";
@@ -15,7 +24,7 @@ function optionList({ question: { options, recommended } }: Asked): string {
 }
 
 function consequence(lead: string, flaw: Finding): string {
-  return `**${lead} (${flaw.severity}):** ${text(goingOn(flaw))}`;
+  return `**${lead} (${flaw.severity}):** ${text(stakeText(flaw))}`;
 }
 
 /** What follows the question's own line, for one that has flaws at stake. */

@@ -1,5 +1,5 @@
 import type { Finding, Option } from "../../model/report.js";
-import { type Asked, type Depth, goingOn, leadsOf, marksOf, needsOptions, remedyOf } from "../questions.js";
+import { type Asked, type Depth, leadsOf, marksOf, needsOptions, remedyOf, stakeText } from "../questions.js";
 import { tally } from "../wording.js";
 import { changeLines, codeLines, severityPaint, storyLines } from "./finding.js";
 import { indent, paragraphs, withPlace, wrap } from "./layout.js";
@@ -40,7 +40,7 @@ function choiceLines(
 
 function consequenceLines(lead: string, flaw: Finding, style: Style, width: number): string[] {
   return wrap(
-    goingOn(flaw),
+    stakeText(flaw),
     `${style.bold(severityPaint(flaw.severity, style)(`${lead} (${flaw.severity}):`))} `,
     width,
     "",

@@ -23,9 +23,19 @@ function declarationsOf({ rule, site }: Violation): Involved[] {
 /** In the document's order. A line that plays several parts is named by the most telling. */
 export function linesCitedBy(flaw: Violation, reading: Reading): CitedLine[] {
   const promise = flaw.site.invariant ?? flaw.site.scenario;
-  const all = [...(flaw.involved ?? []), { role: "where it goes wrong", span: flaw.span }, ...declarationsOf(flaw)].map(
-    ({ role, span: { file, line } }) => ({ file, line, text: role, code: reading.lineAt({ file, line }) }),
-  );
+  const steps = [...(flaw.involved ?? []), { role: "where it goes wrong", span: flaw.span }];
+  const cited = (text: string, file: string, line: number): CitedLine => ({
+    file,
+    line,
+    text,
+    code: reading.lineAt({ file, line }),
+  });
+  const all = [
+    ...[...steps, ...declarationsOf(flaw)].map(({ role, span }) => cited(role, span.file, span.line)),
+    ...steps.flatMap(({ span }) =>
+      reading.alsoCitedAt(span).map(({ file, first }) => cited(`the same step as line ${span.line}`, file, first)),
+    ),
+  ];
   const promised = promise && {
     file: promise.span.file,
     line: promise.span.line,

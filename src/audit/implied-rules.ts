@@ -9,6 +9,10 @@ import type { Inspect, Inspection } from "./inspection.js";
 
 type DesignRule = Invariant | Scenario;
 
+function isScenario(rule: DesignRule): rule is Scenario {
+  return "requests" in rule;
+}
+
 function questionId({ name }: DesignRule): string {
   return idOf(["implied", name]);
 }
@@ -37,7 +41,7 @@ export interface Breach {
   readonly inspection: Inspection;
 }
 
-/** A broken rule takes the blame for a run from every other, so the design is judged again without it. */
+/** A broken invariant takes the blame for a run from every other rule, so the design is judged again without it. */
 export function inspectStated(design: Design, inspect: Inspect): { stated: Inspection; breaches: Breach[] } {
   const breaches: Breach[] = [];
   for (;;) {
@@ -50,13 +54,16 @@ export function inspectStated(design: Design, inspect: Inspect): { stated: Inspe
     const broken = [...groupBy(inspection.flaws, ({ site }) => site.invariant ?? site.scenario)].flatMap(
       ([rule, flaws]) => (rule?.implied ? { rule, flaws, inspection } : []),
     );
-    if (broken.length === 0) return { stated: inspection, breaches };
     breaches.push(...broken);
+    if (broken.every(({ rule }) => isScenario(rule))) {
+      const flaws = inspection.flaws.filter(({ site }) => !site.scenario?.implied);
+      return { stated: broken.length > 0 ? { ...inspection, flaws } : inspection, breaches };
+    }
   }
 }
 
 function stating(rule: DesignRule): Edit {
-  return "requests" in rule
+  return isScenario(rule)
     ? { scenarios: [{ ...rule, implied: undefined }] }
     : { invariants: [{ ...rule, implied: undefined }] };
 }

@@ -32,6 +32,8 @@ export interface Reading {
   readonly slips: readonly Problem[];
   /** A line of one of its documents, without its indentation. */
   lineAt(place: Pick<Span, "file" | "line">): string;
+  /** Where else the documents tell the step that stands there. */
+  alsoCitedAt(span: Span): readonly Citation[];
   /** The design of the exact notations and the confirmed parts alone. Undefined where those make no design. */
   confirmedDesign(): Design | undefined;
 }

@@ -24,6 +24,11 @@ describe("a finding in a document", () => {
     expect(citedBy(unmet)).toContain("8 the promise: if it has NONE, we answer `409`");
   });
 
+  test("also quotes a step's second account", async () => {
+    const [spend] = await findingsOf(READING.replace("-- L7", "-- L7, L3"));
+    expect(citedBy(spend)[0]).toBe("3 the same step as line 7: They stand in every station.");
+  });
+
   test("quotes none of the reading's steps", async () => {
     const [, unmet] = await findingsOf(READING + scenario("both get one", ["in_turn: true", "expect: [ok, ok]"]));
     expect([unmet.message, unmet.fixes[0].code]).toEqual([expect.stringMatching(/It stops at line 8\.$/), ""]);

@@ -14,7 +14,7 @@ import type { OpenReading } from "./open.js";
 import { rootWith } from "./parts.js";
 import type { FollowedPart } from "./pins.js";
 import { errorsIn, slipsIn } from "./rules.js";
-import { citing, hasOffset, lineIn, mapSpans, spansIn } from "./spans.js";
+import { alsoCitedAt, citing, hasOffset, lineIn, mapSpans, spansIn } from "./spans.js";
 
 /** Makes a design of drafts. `finish` is applied to it, and to the one for each set of answers. */
 export type Build = (drafts: readonly Draft[], finish?: (design: Design) => Design) => Design;
@@ -152,6 +152,7 @@ export function designFromReading(reading: OpenReading, exact: readonly Draft[],
       uncovered: uncovered.map(({ file, first, last }): Citation => ({ file, first, last })),
       slips: slipsIn(reading),
       lineAt: ({ file, line }) => lineIn(reading.documents, file, line),
+      alsoCitedAt: (span) => alsoCitedAt(reading, span),
       confirmedDesign: () => joining.designOrNone(firm),
     },
   };

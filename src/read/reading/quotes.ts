@@ -19,13 +19,15 @@ export function quotedLine(part: ReadingPart, documents: readonly Source[]): Cit
     .split(/\.{3}|…/)
     .map(lettersOf)
     .filter(Boolean);
+  const [opening] = pieces;
+  if (opening === undefined) return undefined;
   const lines = part.citations.flatMap(({ file, first, last }) => {
     const all = documents.find((each) => each.file === file)?.text.split("\n") ?? [];
     return all.slice(first - 1, last).map((text, at) => ({ file, line: first + at, letters: lettersOf(text) }));
   });
   const whole = lines.map(({ letters }) => letters).join("");
-  if (pieces[0] === undefined || !pieces.every((piece) => whole.includes(piece))) return undefined;
-  let left = whole.indexOf(pieces[0]);
+  if (!pieces.every((piece) => whole.includes(piece))) return undefined;
+  let left = whole.indexOf(opening);
   for (const { file, line, letters } of lines) {
     left -= letters.length;
     if (left < 0) return { file, first: line, last: line };

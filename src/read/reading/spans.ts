@@ -71,6 +71,15 @@ export function lineIn(documents: readonly Source[], file: string, line: number)
   return source?.text.slice(source.lineRange(line).start, source.lineRange(line).end).trim() ?? "";
 }
 
+/** The further places that a step's mark cites, as in `-- L31, L12`. `span` is one that `citing` gave. */
+export function alsoCitedAt({ parts }: OpenReading, span: Span): Citation[] {
+  const marks = parts.flatMap(({ citations }) => citations).filter(({ isMark }) => isMark);
+  const [first, ...others] = marks.filter(({ scope }) => scope.start < span.end && span.start < scope.end);
+  return first?.file === span.file && first.first === span.line
+    ? others.filter(({ scope }) => scope === first.scope)
+    : [];
+}
+
 /** Gives the span's file and line in the document. Its offsets stay those of the reading, where it is edited. */
 export function citing({ parts, source, documents }: OpenReading): (span: Span) => Span {
   return (span) => {

@@ -4,7 +4,7 @@ import { type Design, named, type Operation } from "../model/design.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import { backlogLineups, strikeBacklog } from "./experiments/faults/backlog.js";
 import { injectFaults } from "./experiments/faults/fault.js";
-import { faultStartsOf } from "./experiments/faults/fault-starts.js";
+import { faultStartsOf, startsOfOtherSteps } from "./experiments/faults/fault-starts.js";
 import { releaseOthersHolds } from "./experiments/holds/releases.js";
 import { feedStaleEntry } from "./experiments/ordering/lag.js";
 import { writeBackHeldCopies } from "./experiments/ordering/stale-write-back.js";
@@ -22,7 +22,7 @@ import { KeptWork } from "./reuse/kept-work.js";
 import { Notebook } from "./reuse/known-races.js";
 import type { Budget } from "./search/budget.js";
 import { derive, type Found, foundBy, type WitnessedDesign } from "./start/find-witnesses.js";
-import { trailsOf } from "./start/witness.js";
+import { trailsOf, type Witness } from "./start/witness.js";
 import { Ration } from "./version-budgets.js";
 
 /** All that the experiments on a design showed. It knows nothing of rules. */
@@ -131,19 +131,24 @@ export class Observer implements Behaviour {
     }
   }
 
-  private faults(found: Found): void {
+  private strike(witness: Witness): void {
+    const trial = trialOf(this.lab, witness);
+    this.results.conduct("fault", trial, (watch) => injectFaults(trial, watch, trailsOf(this.lab, witness)));
+  }
+
+  /** Gives the runs that it has struck. */
+  private faults(found: Found): readonly Witness[] {
     const { operation } = found.search;
     const { origins, faulted, repeated } = faultStartsOf(found);
     const isRepeated = operation.trigger.kind === "queue" || operation.clientRetries === true;
-    for (const witness of isRepeated ? repeated : faulted) {
-      const trial = trialOf(this.lab, witness);
-      this.results.conduct("fault", trial, (watch) => injectFaults(trial, watch, trailsOf(this.lab, witness)));
-    }
+    const struck = isRepeated ? repeated : faulted;
+    for (const witness of struck) this.strike(witness);
     const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
     if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, repeated));
     for (const trial of backlogLineups(this.lab, found, origins))
       this.results.conduct("fault", trial, (watch) => strikeBacklog(trial, watch));
     this.faulted += Number(origins.length > 0);
+    return struck;
   }
 
   private scenario(trial: Trial): void {
@@ -179,7 +184,9 @@ export class Observer implements Behaviour {
     for (const trial of scenarioLineups(this.lab)) {
       if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
     }
-    for (const found of watched) if (this.isAimedAt("faults", [found.search.operation])) this.faults(found);
+    const faulted = watched.filter(({ search }) => this.isAimedAt("faults", [search.operation]));
+    const struck = faulted.flatMap((found) => this.faults(found));
+    for (const witness of startsOfOtherSteps(this.lab, faulted, struck)) this.strike(witness);
     const isWatched = (group: Group): boolean =>
       this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
     new RaceOrder(this, this.races, this.results, priority).run(isWatched, this.history.stated);

@@ -1,7 +1,11 @@
-import { uniqueBy } from "../../../model/collections.js";
+import { groupBy, uniqueBy } from "../../../model/collections.js";
+import type { Step } from "../../../model/steps.js";
+import type { Lab } from "../../prepared-design.js";
 import type { Found } from "../../start/find-witnesses.js";
 import { leadingWitnesses } from "../../start/leading-witnesses.js";
-import { hasPublisher, type Witness } from "../../start/witness.js";
+import { stepsDoneIn } from "../../start/step-cover.js";
+import { hasPublisher, trailsOf, type Witness } from "../../start/witness.js";
+import { trialOf } from "../alone.js";
 
 const MOST_FAULTED = 4;
 
@@ -13,12 +17,17 @@ interface FaultStarts {
   readonly repeated: readonly Witness[];
 }
 
+function leadersOf(found: Found): Witness[] {
+  const { lab, operation } = found.search;
+  return leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
+    ({ acts, endsOk }) => acts || (endsOk && lab.acts(operation)),
+  );
+}
+
 /** The runs of an operation that faults are to strike. */
 export function faultStartsOf(found: Found): FaultStarts {
   const { lab, operation } = found.search;
-  const leaders = leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
-    ({ acts, endsOk }) => acts || (endsOk && lab.acts(operation)),
-  );
+  const leaders = leadersOf(found);
   // A published message is faulted with the request that it came from.
   const origins = uniqueBy(leaders, ({ path }) => path).filter((witness) => !hasPublisher(witness));
   const faulted = lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED);
@@ -27,4 +36,31 @@ export function faultStartsOf(found: Found): FaultStarts {
     ({ path, isBoundary }) => (isBoundary && leaders.find((other) => other.path === path && !other.isBoundary)) || [],
   );
   return { origins, faulted, repeated: [...faulted, ...roomy] };
+}
+
+function stepsSetOff(lab: Lab, witness: Witness): Step[] {
+  const trial = trialOf(lab, witness);
+  return stepsDoneIn(trailsOf(lab, witness).map((trail) => trial.settled(trail)));
+}
+
+/**
+ * A run for each step that none of the `struck` runs does, nor the work that they set off. Such a step may lie in a
+ * consumer, behind another answer of an external or other data than its publisher's starts have.
+ */
+export function startsOfOtherSteps(lab: Lab, all: readonly Found[], struck: readonly Witness[]): Witness[] {
+  const paths = groupBy(struck, ({ operation }) => operation);
+  const isOther = ({ operation, path, acts }: Witness): boolean =>
+    acts && !lab.restless.has(operation) && !paths.get(operation)?.some((other) => other.path === path);
+  const others = all
+    .filter(({ witnesses }) => witnesses.some(isOther))
+    .flatMap((found) => uniqueBy(leadersOf(found).filter(isOther), ({ path }) => path));
+  const operations = new Set(others.map(({ operation }) => operation));
+  const leadsToOne = ({ operation }: Witness): boolean =>
+    lab.scopeOf(operation).operations.some((reached) => operations.has(reached));
+  const done = new Set(struck.filter(leadsToOne).flatMap((witness) => stepsSetOff(lab, witness)));
+  return others.filter((witness) => {
+    const isNew = stepsDoneIn(trailsOf(lab, witness)).some((step) => !done.has(step));
+    for (const step of isNew ? stepsSetOff(lab, witness) : []) done.add(step);
+    return isNew;
+  });
 }

@@ -39,10 +39,14 @@ function* drops(
     return operation.trigger.kind !== "evict" && (owner ? removes : deletes).has(ownerName);
   });
   for (const witness of actingWitnesses(behaviour, removers)) {
-    let trail = owner ? from : sequence.aim(from, witness);
-    for (let round = 0; owner && round < ROUNDS && cellsOf(trail.world, ownerName).length > 0; round++)
-      trail = sequence.aim(trail, witness);
-    yield { way: witness.operation, trail };
+    const { operation } = witness;
+    const runsFrom = (trail: Trail): Trail[] => sequence.everyRun(trail, operation, sequence.aimed(trail, witness));
+    for (const [answers, first] of runsFrom(from).entries()) {
+      let trail = first;
+      for (let round = 1; owner && round < ROUNDS && cellsOf(trail.world, ownerName).length > 0; round++)
+        trail = runsFrom(trail)[answers] ?? trail;
+      yield { way: operation, trail };
+    }
   }
   if (owner?.in === "memory" && follower.in !== "memory")
     yield { way: "restart", trail: reboot(machine, from, 0, sequence.on("startup")) };
@@ -90,7 +94,7 @@ export function leakOf(
     const { start } = sequence;
     const opened = opener ? sequence.runChanging(ownerName, start, opener.operation, opener.params) : start;
     const insert = (trail: Trail): Trail =>
-      opener ? sequence.aim(trail, witness) : sequence.runChanging(name, trail, witness.operation, witness.params);
+      sequence.runChanging(name, trail, witness.operation, opener ? sequence.aimed(trail, witness) : witness.params);
     const once = insert(opened);
     const thrice = insert(insert(once));
     const leakIn = (way: Leak["way"], trail: Trail): Leak | undefined => {

@@ -95,7 +95,10 @@ export const lossesOf = memoised((behaviour: Behaviour): Loss[] =>
     for (const witness of behaviour.found.get(operation)?.search.best() ?? []) {
       const [first, second] = filled(behaviour, reset, witness).flatMap((layers) => {
         const sequence = Sequence.from(behaviour, layers, [operation]);
-        const trail = sequence?.settled(sequence.run(sequence.start, operation, witness.params));
+        const run = sequence
+          ?.everyRun(sequence.start, operation, witness.params)
+          .find((each) => historyOf(each).writes.some((other) => other.step === step));
+        const trail = run && sequence?.settled(run);
         const write =
           trail &&
           historyOf(trail).writes.find(
@@ -130,15 +133,14 @@ export function fallOf(behaviour: Behaviour, reader: Operation, label: string): 
     const sequence = Sequence.from(behaviour, layers, [reader, witness.operation]);
     if (!sequence) continue;
     for (const look of bestOf(reader)) {
-      const trail = sequence.aim(
-        sequence.run(sequence.aim(sequence.start, look), witness.operation, witness.params),
-        look,
-      );
-      const [before, after] = historyOf(trail).events.filter(
-        (event): event is EventOf<"show"> => event.kind === "show" && event.label === label,
-      );
-      if (before && after && Number(after.value) < Number(before.value))
-        return { trial: sequence.trial, trail, before, after, cause: witness.operation };
+      for (const run of sequence.everyRun(sequence.aim(sequence.start, look), witness.operation, witness.params)) {
+        const trail = sequence.aim(run, look);
+        const [before, after] = historyOf(trail).events.filter(
+          (event): event is EventOf<"show"> => event.kind === "show" && event.label === label,
+        );
+        if (before && after && Number(after.value) < Number(before.value))
+          return { trial: sequence.trial, trail, before, after, cause: witness.operation };
+      }
     }
   }
   return undefined;

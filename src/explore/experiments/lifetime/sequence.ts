@@ -60,11 +60,13 @@ export class Sequence {
     return runs.find((run) => entriesAt(run) !== entriesAt(trail)) ?? (runs[0] as Trail);
   }
 
-  /** A witness's request, aimed at the rows and entries that are there now. */
+  /** A witness's parameters, aimed at the rows and entries that are there now. */
+  aimed(trail: Trail, witness: Witness): Row {
+    return this.witnessed.found.get(witness.operation)?.search.aimed(dataOf(trail.world), witness) ?? witness.params;
+  }
+
   aim(trail: Trail, witness: Witness): Trail {
-    const { operation, params } = witness;
-    const search = this.witnessed.found.get(operation)?.search;
-    return this.run(trail, operation, search?.aimed(dataOf(trail.world), witness) ?? params);
+    return this.run(trail, witness.operation, this.aimed(trail, witness));
   }
 
   settled(trail: Trail): Trail {

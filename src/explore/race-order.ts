@@ -1,6 +1,6 @@
 /** Which races of a design come first, and which are no longer needed. */
 import type { Design, Operation } from "../model/design.js";
-import { leaseLineups } from "./experiments/races/lease-trials.js";
+import { leaseLineups, reclaimLineups } from "./experiments/races/lease-trials.js";
 import { pairLineups } from "./experiments/races/pair-plan.js";
 import { soloLineups } from "./experiments/races/pair-trials.js";
 import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/races/three-way-trials.js";
@@ -54,7 +54,11 @@ export class RaceOrder {
     const { lab, found } = this.racers;
     const watched = [...found].filter(([operation]) => isWatched([operation]));
     for (const [index, [operation, own]] of watched.entries()) {
-      const ofThree = (): Trial[] => [...takeoverLineups(lab, own, found), ...leaseLineups(lab, own, found)];
+      const ofThree = (): Trial[] => [
+        ...takeoverLineups(lab, own, found),
+        ...leaseLineups(lab, own, found),
+        ...reclaimLineups(lab, own),
+      ];
       const lineups = this.needed([operation], () => [...soloLineups(lab, own), ofThree]);
       this.races.solo(operation, lineups, (index + 1) / watched.length);
     }

@@ -22,7 +22,7 @@ import { Trial } from "../trial.js";
 
 const MOST_STARTS = 2;
 
-function trialOf(lab: Lab, layers: Layers, calls: readonly Call[]): Trial[] {
+export function placedTrial(lab: Lab, layers: Layers, calls: readonly Call[]): Trial[] {
   const scope = lab.scopeOfAll(calls.map(({ operation }) => lab.machine.program(operation).operation));
   const loaded = load(lab, slice(layers, scope));
   const placed = calls.map((call, seat) => ({ ...call, instance: seat % lab.machine.instances.length }));
@@ -93,7 +93,7 @@ export function takeoverLineups(lab: Lab, user: Found, all: ReadonlyMap<Operatio
           params: { ...params, [holder.name]: otherValue(holder, start, params[holder.name]) },
         };
         return joining(found, layers, [second]).flatMap((taking) =>
-          trialOf(lab, layers, [first, { operation: found.search.operation.name, params: taking }, second]),
+          placedTrial(lab, layers, [first, { operation: found.search.operation.name, params: taking }, second]),
         );
       }),
   );
@@ -157,7 +157,7 @@ export function trioLineups(lab: Lab, a: Found, b: Found, c: Found): Trial[] {
     .slice(0, MOST_STARTS)
     .flatMap(({ layers, calls }) =>
       joining(c, layers, calls).flatMap((params) =>
-        trialOf(lab, layers, [...calls, { operation: c.search.operation.name, params }]),
+        placedTrial(lab, layers, [...calls, { operation: c.search.operation.name, params }]),
       ),
     );
 }

@@ -2,6 +2,7 @@ import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { queueOf, timersOf } from "../../model/queues.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
+import { tablesInPassing } from "./poll-cues.js";
 import { parentsOf, tablesBelow } from "./references.js";
 import { writeLocksIn } from "./write-locks.js";
 
@@ -124,7 +125,11 @@ export class Conflicts {
     const { reads, writes } = this.claimsOf(background);
     const calls = externalClaims(footprintOf(background, this.design), this.design);
     const isData = (claim: string): boolean => !calls.includes(claim);
-    return background.trigger.kind === "poll" ? [...reads] : [...reads, ...writes].filter(isData);
+    if (background.trigger.kind !== "poll") return [...reads, ...writes].filter(isData);
+    const passed = tablesInPassing(background, this.design);
+    const isOn = (claim: string, table: string): boolean =>
+      claim === `rows ${table}` || claim.startsWith(`column ${table}.`);
+    return [...reads].filter((claim) => !passed.some((table) => isOn(claim, table)));
   }
 
   /** The operation, and the consumers that it sets off. */

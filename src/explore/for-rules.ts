@@ -5,6 +5,7 @@ import { leakOf } from "./experiments/lifetime/leak.js";
 import { immortalOf } from "./experiments/lifetime/missing-expiry.js";
 import { fallOf, lossesOf } from "./experiments/lifetime/reset.js";
 import { restartsOf } from "./experiments/lifetime/restart.js";
+import { crowdIn } from "./experiments/races/crowded-rivals.js";
 import { lookAlikesIn } from "./experiments/races/similar-rivals.js";
 import { sequencesThrough } from "./experiments/sequences/tree.js";
 import type { Coverage } from "./observed/coverage.js";
@@ -25,7 +26,7 @@ function coverageOf(behaviour: Behaviour): Coverage {
     madeUpTables: lab.madeUp,
     loweredLimits: lab.scale.thresholds,
     get pairsStoodFor() {
-      return lookAlikesIn(lab).passedOver;
+      return lookAlikesIn(lab).passedOver + crowdIn(lab).passedOver;
     },
     get unreached() {
       return behaviour.unreached;

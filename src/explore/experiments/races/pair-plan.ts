@@ -10,9 +10,11 @@ import { takeTurns, weighsTime } from "../../search/turn-taking.js";
 import type { Found } from "../../start/find-witnesses.js";
 import type { Meeting } from "../../start/pairs/join-requests.js";
 import { meetingsOf } from "../../start/pairs/pair-starts.js";
+import { preparedMeetings } from "../../start/pairs/prepared-rivals.js";
 import { hasPublisher } from "../../start/witness.js";
 import { lagsIn } from "../ordering/lag.js";
 import type { Trial } from "../trial.js";
+import { crowdIn } from "./crowded-rivals.js";
 import { handleOneRefusal, withDecline } from "./declined-trials.js";
 import { fansOut, frontOf } from "./follow-on-work.js";
 import { canRace, echoLineups, MOST_WITH_BACKGROUND, trialsFrom, visibleSteps } from "./pair-trials.js";
@@ -21,7 +23,11 @@ import { lookAlikesIn } from "./similar-rivals.js";
 /** Every overlap of the two; only the orders in which their work can come; or nothing. */
 type Need = "overlaps" | "orders" | "nothing";
 
+/** An operation with more rivals than this meets only one of each kind. */
+const MOST_RIVALS = 24;
+
 class PairPlan {
+  private readonly rivalCounts = new Map<Operation, number>();
   private readonly rivals = new Map<Operation, Set<Operation>>();
 
   /** Each pair's starts are found once, whichever way round it is asked for. */
@@ -57,6 +63,7 @@ class PairPlan {
     private readonly meet: typeof meetingsOf,
   ) {
     for (const [a, b] of pairs) this.rivals.set(a, (this.rivals.get(a) ?? new Set<Operation>()).add(b));
+    for (const each of pairs.flat()) this.rivalCounts.set(each, (this.rivalCounts.get(each) ?? 0) + 1);
   }
 
   private setsOff(operation: Operation): boolean {
@@ -117,7 +124,11 @@ class PairPlan {
     const hasPlainRival = takesTurns && [a, b].some((each) => each.trigger.kind === "request" && !this.setsOff(each));
     const usual = this.setsOff(a) || this.setsOff(b) ? MOST_WITH_BACKGROUND : undefined;
     const meetings = this.meetingsOf(a)(b).slice(0, hasPlainRival ? 1 : usual);
-    return meetings.map((meeting) => () => {
+    const [mine, theirs] = [this.found.get(a), this.found.get(b)];
+    const prepared =
+      mine && theirs && !takesTurns ? preparedMeetings(this.lab, this.found, mine, theirs, meetings) : [];
+    // The same request twice tells the clearest story.
+    return meetings.toSpliced(a === b ? 1 : 0, 0, ...prepared).map((meeting) => () => {
       const trials = trialsFrom(this.lab, meeting, this.requests);
       for (const trial of trials) trial.takesTurns = takesTurns;
       return trials;
@@ -137,17 +148,23 @@ class PairPlan {
     return [];
   }
 
-  /** One for each start, the likeliest first. */
-  lineupsOf(a: Operation, b: Operation): Lineup[] {
+  private ownLineupsOf(a: Operation, b: Operation, found: Found): Lineup[] {
     const { lab } = this;
-    const found = this.found.get(a);
-    if (!found || !canRace(lab, a, b)) return [];
     const need = this.needOf(a, b);
     return [
       ...(need === "nothing" ? [] : this.sharedRacesOf(a, b, need === "orders")),
       ...(need === "overlaps" && handleOneRefusal(a, b) ? [() => this.declined(a, b)] : []),
       ...(a === b ? [() => echoLineups(lab, found)] : []),
     ];
+  }
+
+  /** One for each start, the likeliest first. */
+  lineupsOf(a: Operation, b: Operation): Lineup[] {
+    const found = this.found.get(a);
+    if (!found || !canRace(this.lab, a, b)) return [];
+    const own = (): Lineup[] => this.ownLineupsOf(a, b, found);
+    const isCrowded = a !== b && [a, b].every((each) => Number(this.rivalCounts.get(each)) > MOST_RIVALS);
+    return isCrowded ? crowdIn(this.lab).lineupsOf(a, b, own) : own();
   }
 }
 

@@ -32,7 +32,7 @@ class LookAlikes {
   private readonly met = new Set<string>();
   private readonly firsts = new Map<string, FirstPair>();
 
-  private readonly shapeOf = memoised((operation: Operation): Shape => {
+  readonly shapeOf = memoised((operation: Operation): Shape => {
     const { design } = this.lab;
     const { operations, tables, invariants, mirrors } = this.lab.scopeOf(operation);
     const [names, numbers]: [string[], number[]] = [[], []];

@@ -1,6 +1,6 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import { referrersOf } from "../../../analysis/access/references.js";
-import { unique } from "../../../model/collections.js";
+import { groupBy, memoised, unique } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Entity } from "../../../model/entity.js";
 import { queueOf } from "../../../model/queues.js";
@@ -13,9 +13,8 @@ import type { Message, World } from "../../../simulate/world.js";
 import { wrongMirrors } from "../../declared-rules.js";
 import { movesOf, type Trail } from "../../observed/trail.js";
 import { isDeed } from "../../observed/writes.js";
-import { wholeView } from "../../outcome/view.js";
 import type { Lab } from "../../prepared-design.js";
-import { carryOn, drain, runOperation } from "../../run.js";
+import { carryOn, drain } from "../../run.js";
 import { extend } from "../../search/search.js";
 import { revaluedRow } from "../../symbolic/data-formulas.js";
 import { outwait } from "../../waits.js";
@@ -24,6 +23,7 @@ import { trailsOf, type Witness } from "../witness.js";
 import { brokenInvariants, entriesOf, heightOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
 import { seed } from "./given-rows.js";
 import { givenTables } from "./given-tables.js";
+import { relayed } from "./relays.js";
 import { MOST_TIMERS, waitingFor } from "./timers.js";
 
 /** Data that the design can be in, because its own operations led there. */
@@ -44,7 +44,15 @@ export function isDrained({ message, isForPolls }: ReachedData): boolean {
   return !message && !isForPolls;
 }
 
+/** For each operation that adds to a table, so that a shared ledger or outbox does not end a long workflow. */
 const MOST_ROWS = 4;
+
+const insertersIn = memoised(({ design }: Lab) =>
+  groupBy(
+    design.operations.flatMap((operation) => [...footprintOf(operation, design).inserts]),
+    (table) => table,
+  ),
+);
 
 function isTried({ steps }: Operation, step: Step | undefined): boolean {
   return (
@@ -55,8 +63,10 @@ function isTried({ steps }: Operation, step: Step | undefined): boolean {
 function isValid(lab: Lab, { operation, start }: Witness, world: World, isAtRest: boolean): boolean {
   const scope = lab.scopeOf(operation);
   const willSettle = !isAtRest || scope.operations.some(({ trigger }) => trigger.kind === "poll");
-  const outgrows = (table: string): boolean =>
-    world.database.committed.rows(table).length > MOST_ROWS && rowsOf(start, table).length <= MOST_ROWS;
+  const outgrows = (table: string): boolean => {
+    const most = MOST_ROWS * (insertersIn(lab).get(table)?.length ?? 1);
+    return world.database.committed.rows(table).length > most && rowsOf(start, table).length <= most;
+  };
   if (scope.tables.some(outgrows)) return false;
   if (brokenInvariants(lab, world, scope).some(({ when }) => when === "always" || !willSettle)) return false;
   return willSettle || wrongMirrors(lab.machine, world, scope.mirrors).every(({ cell }) => (cell?.instance ?? 0) > 0);
@@ -66,8 +76,10 @@ function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waitin
   const timers = timersIn(trail.world).filter((timer) => timer !== waiting);
   if (timers.length > MOST_TIMERS || !isValid(lab, witness, trail.world, !waiting && timers.length === 0)) return [];
   const left = waiting?.dueAt === undefined ? trail : { ...trail, world: { ...trail.world, messages: timers } };
-  const { layers, fieldsOf } = dataAfter(lab, witness, left, String(heightOf(witness.layers)));
-  const start = layers.top;
+  const { layers: after, fieldsOf } = dataAfter(lab, witness, left, String(heightOf(witness.layers)));
+  const [start, past, { operation, params, combination }] = [after.top, pastOf(after), witness];
+  const run = { operation: operation.name, params, combination, before: witness.start, after: start };
+  const layers = { top: start, below: after.below, past: { ...past, lastRun: { earlier: past.lastRun, ...run } } };
   const differs = (a: unknown, b: unknown): boolean => a !== b && JSON.stringify(a) !== JSON.stringify(b);
   const changed = [
     ...Object.keys(start.tables).filter((table) => differs(rowsOf(start, table), rowsOf(witness.start, table))),
@@ -76,18 +88,6 @@ function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waitin
   return [
     { layers, changed, depth, message: waiting && { consumer: waiting.consumer ?? "", fields: fieldsOf(waiting) } },
   ];
-}
-
-/** The polls that pass on what an operation leaves in an outbox. */
-function relaysAfter(lab: Lab, operation: Operation): Operation[] {
-  const isRelay = (poll: Operation): boolean => {
-    const { reads, publishes } = footprintOf(poll, lab.design);
-    return (
-      poll.trigger.kind === "poll" &&
-      (publishes.size > 0 || [...reads.keys()].some((table) => lab.roles.ofTable(table) === "outbox"))
-    );
-  };
-  return lab.conflicts.downstreamOf(operation).filter(isRelay);
 }
 
 function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): ReachedData[] {
@@ -101,16 +101,10 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Reac
     return placeAt(lab, witness, rest, depth, message);
   });
   const drained = drain(machine, trail);
-  const relayed = relaysAfter(lab, witness.operation).reduce(
-    (at, relay) => drain(machine, runOperation(machine, at, relay)),
-    drained,
-  );
-  const isRelayed =
-    relayed !== drained && wholeView(lab.design, relayed.world).key !== wholeView(lab.design, drained.world).key;
-  const unrelayed = isRelayed
-    ? placeAt(lab, witness, drained, depth).map((place) => ({ ...place, isForPolls: true }))
-    : [];
-  return [...placeAt(lab, witness, relayed, depth), ...unrelayed, ...waiting];
+  const atRest = relayed(lab, witness.operation, drained);
+  const unrelayed =
+    atRest === drained ? [] : placeAt(lab, witness, drained, depth).map((place) => ({ ...place, isForPolls: true }));
+  return [...placeAt(lab, witness, atRest, depth), ...unrelayed, ...waiting];
 }
 
 /** A message may be given up before its consumer has done anything, or when it has done all but acknowledge it. */

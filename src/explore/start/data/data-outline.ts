@@ -162,7 +162,8 @@ export class Outliner {
 
   private tableOutline(entity: Entity, rows: readonly Row[], seen: readonly StateColumn[]): string[] {
     const { links } = this.columnsOf(entity);
-    const outlines = rows
+    // A relay has long dealt with the first rows of an outbox that keeps them.
+    const outlines = (this.lab.roles.ofTable(entity.name) === "outbox" ? rows.toReversed() : rows)
       .slice(0, ROWS_THAT_COUNT)
       .map((row) => `${entity.name}(${seen.map((column) => cellOutline(row, column))})`);
     const [first, second] = rows;

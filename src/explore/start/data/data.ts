@@ -56,11 +56,22 @@ export function heightOf({ below, height = 0 }: Layers): number {
   return below ? heightOf(below) + 1 : height;
 }
 
+/** One of the runs that led to some data. It names its operation, since it also holds in other versions of the design. */
+export interface PastRun {
+  readonly operation: string;
+  readonly params: Row;
+  readonly combination: readonly number[];
+  readonly before: Start;
+  readonly after: Start;
+  readonly earlier: PastRun | undefined;
+}
+
 /** What the runs that led to some data need of its unknowns. Under any values that meet this, they lead there too. */
 export interface Past {
   readonly conditions: Conjunction;
   readonly values: Values;
   readonly earlier?: Past;
+  readonly lastRun?: PastRun;
   /** The operation whose crash, before that step, is the only known way to this data. */
   readonly crash?: { readonly operation: Operation; readonly step?: Step };
 }

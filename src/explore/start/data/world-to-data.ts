@@ -61,10 +61,13 @@ function mapLists<Item>(
 
 /** A world's data with ordinary values in place of generated ones. `salt` keeps the tokens of different runs apart. With `usage` it is the start of a later run. */
 export function freeze(machine: Machine, world: World, before: Given, salt = "", usage?: Usage): Frozen {
+  // A later run generates the same keys again, so a text that holds one must follow its row.
+  const plainDigits = (digits: string): string =>
+    serialParts(Number(digits)) ? `${plainValue(Number(digits))}` : digits;
   const plainValue = (given: Value): Value => {
     const value = usage ? rewound(world, given) : given;
+    if (typeof value === "string") return tokenName(value, `new${salt}-`).replace(/\d{10,}/g, plainDigits);
     if (!isGenerated(value)) return value;
-    if (typeof value === "string") return tokenName(value, `new${salt}-`);
     const serial = serialParts(value);
     if (serial) return lastKeyOf(machine, serial.tableIndex, before, usage) + serial.count;
     return isTime(value) ? Math.floor(value) : value;

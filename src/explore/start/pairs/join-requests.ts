@@ -196,6 +196,11 @@ export class Joiner {
     return roomy ? { ...first, ...roomy } : first;
   }
 
+  /** Two requests that both get through, as they are and with the numbers that they contend for. */
+  joinedIn({ loaded, layers }: Meeting, first: Witness, second: Witness): RankedMeeting[] {
+    return this.solved({ ...first, isBoundary: true }, { loaded, layers, requests: [first, second] }, second, true);
+  }
+
   candidates(): RankedMeeting[] {
     const rivals = this.rival
       .best()

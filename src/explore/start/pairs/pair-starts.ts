@@ -29,7 +29,7 @@ function ranked(candidates: readonly RankedMeeting[]): RankedMeeting[] {
 }
 
 /** Of two racers that are equally at fault the second is blamed, so their seats must not follow from their declaration. */
-function inOrderOfNames({ calls: [a, b], loaded, layers }: Meeting): Meeting {
+export function inOrderOfNames({ calls: [a, b], loaded, layers }: Meeting): Meeting {
   return { loaded, layers, calls: a.operation > b.operation ? [b, a] : [a, b] };
 }
 

@@ -93,7 +93,10 @@ function isRuledOut(way: Conjunction, earlier: readonly PathDecision[]): boolean
     return a.is === "not negative" && b.is === a.is && terms.size === 0 && constant === -1;
   };
   const guards = earlier.filter(canFlip).flatMap(({ held }) => held);
-  return way.some((wanted) => guards.some((held) => opposes(wanted, held)));
+  // An amount that is held against an empty stock only looks like the opposite of its being above zero.
+  const asksOfNothing = ({ form }: Condition): boolean =>
+    form.constant === 0 && [...form.terms].every(([{ kind }, factor]) => kind === "parameter" && factor < 0);
+  return way.some((wanted) => !asksOfNothing(wanted) && guards.some((held) => opposes(wanted, held)));
 }
 
 /** The parameters under a solution. Only a published message keeps its forms, which are part of its data. */

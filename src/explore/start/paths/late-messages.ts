@@ -1,5 +1,6 @@
 import { overlaps } from "../../../analysis/access/conflicts.js";
 import { groupsOf, uniqueBy } from "../../../model/collections.js";
+import { sharedPartOf } from "../../shared-parts.js";
 import { revaluedRow } from "../../symbolic/data-formulas.js";
 import { pastOf } from "../data/data.js";
 import { placesAfter, type ReachedData } from "../data/data-after-runs.js";
@@ -38,7 +39,8 @@ export function deliverLate(derivation: Derivation): void {
       operation.trigger.kind === "request" &&
       conflicts.withConsumers(operation).length === 1 &&
       [reads, writes].some((claims) => overlaps(conflicts.claimsOf(operation).writes, claims));
-    for (const explorer of derivation.watchersOf(consumer.search.scope.tables).filter(comesBetween)) {
+    const between = derivation.watchersOf(consumer.search.scope.tables).filter(comesBetween);
+    for (const explorer of uniqueBy(between, ({ operation }) => sharedPartOf(lab, operation, consumer.operation))) {
       const late = places.slice(0, MOST_PLACES).flatMap((place) => afterRequest(derivation, explorer, place));
       for (const place of late) derivation.offer(consumer, place);
     }

@@ -21,6 +21,8 @@ const MOST_TRIES_IN_A_PLACE = 160;
 const MOST_SECOND_LOOKS = 4;
 const MOST_KNOWN = 10;
 
+type Test = (witness: Witness) => boolean;
+
 /**
  * Finds a request and a start for each path of one operation. From each try that shows something new it changes one
  * choice at a time, and solves for the numbers that flip each decision, so start values are never multiplied out.
@@ -192,12 +194,13 @@ export class PathSearch {
     ];
   }
 
-  private search(queue: Try[], visit: Visit, sizes: readonly number[], most: number): Witness[] {
+  private search(queue: Try[], visit: Visit, sizes: readonly number[], most: number, isLast?: Test): Witness[] {
     const found = new Map<string, Witness>();
     let secondLooks = 0;
     for (let attempt = queue.shift(); attempt; attempt = queue.shift()) {
       if (visit.tried.size >= most || this.lab.budget.isLate) break;
       const plain = this.run(attempt, visit);
+      if (plain && isLast?.(plain)) break;
       const witness = plain && this.flips.judged(plain, attempt.flipped, found.has(plain.signature));
       // One guard may stop two requests for different reasons, of which numbers can remove only one.
       const isStopped = plain && !witness && !attempt.flipped && ![plain, ...found.values()].some(({ acts }) => acts);
@@ -222,11 +225,11 @@ export class PathSearch {
     return this.search(tries, visit, sizes, MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1));
   }
 
-  /** The same from one witness's request, sent to other data. */
-  witnessesLike(witness: Witness, origin: Layers): Witness[] {
+  /** The same from one witness's request, sent to other data. It stops at a try for which `isLast` holds. */
+  witnessesLike(witness: Pick<Witness, "params" | "combination">, origin: Layers, isLast?: Test): Witness[] {
     const visit: Visit = { message: hasPublisher(witness), bases: new Map(), tried: new Set() };
     const tries = [{ origin, combination: witness.combination, solved: witness.params }];
-    return this.search(tries, visit, [], MOST_TRIES_IN_A_PLACE);
+    return this.search(tries, visit, [], MOST_TRIES_IN_A_PLACE, isLast);
   }
 
   /** Takes in a witness from another version of the design. With `isStale`, its path may be another here. */

@@ -77,7 +77,7 @@ export function conditionsOf(layers: Layers): Condition[] {
 
 export function pastWith(layers: Layers, conditions: Conjunction): Past {
   const earlier = pastOf(layers);
-  return conditions.length > 0 ? { conditions, values: earlier.values, earlier, crash: earlier.crash } : earlier;
+  return conditions.length > 0 ? { ...earlier, conditions, earlier } : earlier;
 }
 
 /** The whole design's data under other values of its unknowns. */

@@ -6,6 +6,7 @@ import { namesIn } from "../data/data-outline.js";
 import type { FirstPlaces } from "../data/first-data.js";
 import { seed } from "../data/given-rows.js";
 import { type Derivation, type Explorer, MOST_OUTLINES } from "../derive-by-running.js";
+import { runEnablers } from "../recipes/enablers.js";
 import { hasPublisher, meritOf } from "../witness.js";
 import { isIdle, walkDeep } from "./deep-walk.js";
 
@@ -101,6 +102,7 @@ function startAnew(derivation: Derivation, bare: ReachedData): void {
 export function tryLastResorts(derivation: Derivation, { fullest, bare }: FirstPlaces): void {
   comeBetween(derivation);
   changeTwoAtOnce(derivation);
+  runEnablers(derivation);
   widenSights(derivation);
   crashWriters(derivation);
   startAnew(derivation, bare);

@@ -1,0 +1,148 @@
+/**
+ * Two requests may each need a row that is far along, and meet only on a third, such as a wallet. No start of one need have
+ * a row for the other. So the requests that lead to the rival's row are sent again, on the data of the first.
+ */
+
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { memoised, uniqueBy } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
+import { claimsBeyondOwnRows } from "../../own-rows.js";
+import type { Lab } from "../../prepared-design.js";
+import { type Layers, load, slice } from "../data/data.js";
+import { isDrained, placesAfter } from "../data/data-after-runs.js";
+import { isRelay } from "../data/relays.js";
+import type { Found } from "../find-witnesses.js";
+import { leadingWitnesses } from "../leading-witnesses.js";
+import { probe } from "../paths/single-run.js";
+import { sentTo } from "../paths/unknowns.js";
+import { recipeFor } from "../recipes/recipe.js";
+import { Replay, type Replayed } from "../recipes/replay.js";
+import { hasPublisher, type Witness } from "../witness.js";
+import { Joiner, type Meeting } from "./join-requests.js";
+import { inOrderOfNames } from "./pair-starts.js";
+import { makeContact } from "./runs-collide.js";
+
+const MOST_PATHS = 2;
+/** How often the rival goes first, to leave too little for both. */
+const MOST_SPENT = 2;
+
+const workIn = memoised((found: Found): Witness[] =>
+  uniqueBy(
+    leadingWitnesses(found).filter(({ acts, endsOk }) => acts && endsOk),
+    ({ path }) => path,
+  ),
+);
+
+/** Whether both do their work, and it is not the same work. */
+function isInEarnest(lab: Lab, { loaded, calls }: Meeting, { search }: Found): boolean {
+  const operations = calls.map(({ operation }) => lab.machine.program(operation).operation) as [Operation, Operation];
+  const [one, two] = calls.map(({ params }, seat) =>
+    probe(lab, loaded.world, operations[seat % 2] as Operation, params, false),
+  );
+  const differ = ({ name, role, isCreated }: (typeof search.dimensions.parameters)[number]): boolean =>
+    role === "identity" && !isCreated && calls[0].params[name] !== calls[1].params[name];
+  if (!one?.acts || !two?.acts || (operations[0] === operations[1] && !search.dimensions.parameters.some(differ)))
+    return false;
+  return (
+    lab.scopeOfAll(operations).invariants.length > 0 ||
+    !lab.conflicts.collide(...operations) ||
+    makeContact(lab, one, two)
+  );
+}
+
+function spendsWhatItTests({ design, usage }: Lab, operation: Operation): boolean {
+  const tested = flowOf(operation, design).tests.flatMap(({ left, right }) => [...left.slots, ...right.slots]);
+  return tested.some((slot) => usage.isQuantity(slot) && usage.isLowered(slot, new Set([operation])));
+}
+
+class Preparation {
+  private readonly replay: Replay;
+
+  constructor(
+    private readonly lab: Lab,
+    all: ReadonlyMap<Operation, Found>,
+    private readonly base: Found,
+    private readonly first: Witness,
+    private readonly rival: Found,
+  ) {
+    const workOf = (operation: Operation): Witness | undefined => {
+      const found = all.get(operation);
+      return found && workIn(found)[0];
+    };
+    this.replay = new Replay(lab, workOf, (layers) => {
+      const sent = sentTo(lab, first, layers);
+      return sent !== undefined && probe(lab, sent.world, first.operation, first.params).acts;
+    });
+  }
+
+  private meetingWith(second: Witness): Meeting | undefined {
+    const { lab, first } = this;
+    const loaded = load(lab, slice(second.layers, lab.scopeOfAll([first.operation, second.operation])));
+    const callOf = ({ operation, params }: Witness): Meeting["calls"][0] => ({ operation: operation.name, params });
+    const meeting = loaded && { loaded, layers: second.layers, calls: [callOf(first), callOf(second)] as const };
+    return meeting && second.endsOk && isInEarnest(lab, meeting, this.rival) ? meeting : undefined;
+  }
+
+  private secondOn(wanted: Witness, layers: Layers): Witness | undefined {
+    const sent = (at: Replayed): Witness | undefined =>
+      this.replay.send(wanted, at, (second) => (this.meetingWith(second) ? second : undefined));
+    const atOnce = sent({ layers, renaming: new Map() });
+    if (atOnce) return atOnce;
+    for (const at of this.replay.endingsOf(recipeFor(this.lab, wanted), layers)) {
+      const second = sent(at);
+      if (second) return second;
+    }
+    return undefined;
+  }
+
+  private joined(second: Witness): ReturnType<Joiner["joinedIn"]> {
+    const meeting = this.meetingWith(second);
+    return meeting ? new Joiner(this.lab, this.base, this.rival.search).joinedIn(meeting, this.first, second) : [];
+  }
+
+  /** With enough for both and, where it can be had, with enough for only one. */
+  meetingsWith(wanted: Witness): Meeting[] {
+    const { lab, first } = this;
+    let second = this.secondOn(wanted, first.layers);
+    const [plain, ...contests] = second ? this.joined(second) : [];
+    let contest = [plain, ...contests].find((each) => each?.contends?.());
+    const isSpent = [first, wanted].every(({ operation }) => spendsWhatItTests(lab, operation));
+    for (let count = 0; isSpent && second && !contest && count < MOST_SPENT; count++) {
+      const after = placesAfter(lab, second, 0).find(isDrained);
+      second = after && this.secondOn(wanted, after.layers);
+      contest = second && this.joined(second).find(({ contends }) => contends?.());
+    }
+    return [contest ?? plain ?? []].flat();
+  }
+}
+
+/** Starts in which both do their work, where none of `known` is such. */
+export function preparedMeetings(
+  lab: Lab,
+  all: ReadonlyMap<Operation, Found>,
+  a: Found,
+  b: Found,
+  known: readonly Meeting[],
+): Meeting[] {
+  const { operation, dimensions } = a.search;
+  const namesRows = a !== b || dimensions.parameters.some(({ role, isCreated }) => role === "identity" && !isCreated);
+  if (!namesRows || claimsBeyondOwnRows(lab, operation, b.search.operation).length === 0) return [];
+  if (known.some((meeting) => isInEarnest(lab, meeting, b))) return [];
+  for (const [base, rival] of a === b
+    ? [[a, a] as const]
+    : ([
+        [a, b],
+        [b, a],
+      ] as const)) {
+    // A poll names no row, and a relay only passes on what is there.
+    if (rival.search.operation.trigger.kind === "poll" || isRelay(lab, base.search.operation)) continue;
+    const [first] = workIn(base);
+    // A published message exists only where its publisher left it.
+    const wanted = first ? workIn(rival).filter((witness) => !hasPublisher(witness)) : [];
+    const meetings = wanted
+      .slice(0, MOST_PATHS)
+      .flatMap((each) => new Preparation(lab, all, base, first as Witness, rival).meetingsWith(each));
+    if (meetings.length > 0) return meetings.map(inOrderOfNames);
+  }
+  return [];
+}

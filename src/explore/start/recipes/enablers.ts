@@ -1,0 +1,104 @@
+/**
+ * An operation may need two things that were each reached, but never in one place: a row in the right state, and a wallet
+ * with something in it. So the work of those who write what it reads is done again, where it came furthest.
+ */
+
+import { claimsOfFootprint, overlaps } from "../../../analysis/access/conflicts.js";
+import { footprintOfStep } from "../../../analysis/access/footprint.js";
+import { firstOf, uniqueBy } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
+import { queueOf } from "../../../model/queues.js";
+import { allSteps } from "../../../model/steps.js";
+import type { Lab } from "../../prepared-design.js";
+import { revaluedRow } from "../../symbolic/data-formulas.js";
+import { type Layers, pastOf } from "../data/data.js";
+import type { Derivation, Explorer } from "../derive-by-running.js";
+import { probe } from "../paths/single-run.js";
+import { sentTo } from "../paths/unknowns.js";
+import { hasPublisher, type Witness } from "../witness.js";
+import { Replay, recipesIn } from "./replay.js";
+
+const MOST_ENABLERS = 4;
+const MOST_STOPS = 2;
+const MOST_ENDINGS = 2;
+
+function workIn({ search }: Explorer): Witness[] {
+  return uniqueBy(
+    search.acting().filter(({ endsOk }) => endsOk),
+    ({ path }) => path,
+  );
+}
+
+/** First those who write what is read last before the step, and of those the simplest. */
+function enablersOf({ lab, explorers }: Derivation, needy: Explorer): Witness[] {
+  const steps = allSteps(needy.operation.steps);
+  const reads = steps
+    .slice(0, steps.findIndex((step) => needy.search.unreached.has(step)) + 1)
+    .map((step) => claimsOfFootprint(footprintOfStep(step, lab.design), lab.design).reads);
+  const writers = explorers.flatMap((explorer) => {
+    const { writes } = lab.conflicts.claimsOf(explorer.operation);
+    const last = reads.findLastIndex((own) => overlaps(own, writes));
+    return last < 0 ? [] : { explorer, last, size: explorer.search.scope.tables.length };
+  });
+  return writers
+    .sort((a, b) => b.last - a.last || a.size - b.size)
+    .flatMap(({ explorer }) => workIn(explorer).slice(0, 1))
+    .slice(0, MOST_ENABLERS);
+}
+
+/** Whether its messages would have to wait their turn behind the one that a consumer is to get. */
+function queuesBehind({ conflicts, design }: Lab, operation: Operation, consumer: Operation): boolean {
+  const { ordered, orderedBy } = queueOf(design, consumer) ?? {};
+  return (ordered || orderedBy !== undefined) && conflicts.downstreamOf(operation).includes(consumer);
+}
+
+/** Whether it has reached a further step. */
+function enable(
+  derivation: Derivation,
+  needy: Explorer,
+  workOf: (operation: Operation) => Witness | undefined,
+): boolean {
+  const { lab } = derivation;
+  const { search, witnesses } = needy;
+  const left = search.unreached.size;
+  const stops = uniqueBy(witnesses, ({ path }) => path).sort((a, b) => b.path.length - a.path.length);
+  for (const stop of stops.slice(0, MOST_STOPS)) {
+    const getsAsFar = (layers: Layers): boolean => {
+      const sent = sentTo(lab, stop, layers);
+      return sent !== undefined && probe(lab, sent.world, stop.operation, stop.params).path.length >= stop.path.length;
+    };
+    const replay = new Replay(lab, workOf, getsAsFar);
+    for (const enabler of enablersOf(derivation, needy)) {
+      const recipe = recipesIn(lab)(enabler);
+      if (hasPublisher(stop) && recipe.some(({ operation }) => queuesBehind(lab, operation, needy.operation))) continue;
+      for (const { layers } of firstOf(replay.endingsOf(recipe, stop.layers), MOST_ENDINGS)) {
+        const fields = hasPublisher(stop) ? revaluedRow(stop.params, pastOf(layers).values) : undefined;
+        const found = search.witnessesIn(layers, fields);
+        if (search.unreached.size === left) continue;
+        derivation.admit(needy, { layers, message: fields && { consumer: needy.operation.name, fields }, depth: 2 });
+        derivation.spread(derivation.follow(needy, found, 2));
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+export function runEnablers(derivation: Derivation): void {
+  const byOperation = new Map(derivation.explorers.map((explorer) => [explorer.operation, explorer]));
+  const workOf = (operation: Operation): Witness | undefined => {
+    const explorer = byOperation.get(operation);
+    return explorer && workIn(explorer)[0];
+  };
+  // It is tried again only once it has more to go on.
+  const tried = new Map<Explorer, number>();
+  for (let hasGained = true; hasGained; ) {
+    hasGained = false;
+    for (const needy of derivation.explorers) {
+      if (needy.search.unreached.size === 0) continue;
+      const known = needy.witnesses.length + enablersOf(derivation, needy).length;
+      if (tried.get(needy) !== known && enable(derivation, needy, workOf)) hasGained = true;
+      tried.set(needy, known);
+    }
+  }
+}

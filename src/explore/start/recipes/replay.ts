@@ -1,0 +1,150 @@
+/** Follows recipes on other data. Each request is really run, so the design can be in the data that comes of it. */
+
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { takesAway } from "../../../analysis/dataflow/usage.js";
+import { memoised, remembered, unique } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
+import type { Row, Value } from "../../../model/sql.js";
+import type { Lab } from "../../prepared-design.js";
+import { type Layers, pastOf, slice } from "../data/data.js";
+import { isDrained, placesAfter, withGivenChildren } from "../data/data-after-runs.js";
+import { PathSearch } from "../paths/path-search.js";
+import type { Witness } from "../witness.js";
+import { type RecipeStep, recipeOf, type Traces, tracesOf } from "./recipe.js";
+
+const MOST_SUPPLIERS = 2;
+const MOST_SUPPLIES = 4;
+const MOST_STATES = 1000;
+
+/** For each sort of key, the rows that now stand in place of a recipe's. */
+type Renaming = Map<object, Map<Value, Value>>;
+
+export interface Replayed {
+  readonly layers: Layers;
+  readonly renaming: Renaming;
+}
+
+type Request = Pick<Witness, "operation" | "params" | "combination">;
+
+/** Those who add to a number that an operation tests, the simplest first. */
+const suppliersIn = memoised((lab: Lab) =>
+  memoised((operation: Operation): Operation[] => {
+    const { usage, design, conflicts } = lab;
+    const tests = conflicts.withConsumers(operation).flatMap((member) => flowOf(member, design).tests);
+    const writes = unique(tests.flatMap(({ left, right }) => [...left.slots, ...right.slots]))
+      .filter((slot) => usage.isQuantity(slot))
+      .flatMap((slot) => usage.writesTo(slot))
+      .filter(({ how, term }) => how !== "insert" && !takesAway(term));
+    const sizeOf = (each: Operation): number => lab.scopeOf(each).tables.length;
+    return unique(writes.map((write) => write.operation)).sort((a, b) => sizeOf(a) - sizeOf(b));
+  }),
+);
+
+/** The recipe for a witness's own work, with what leads to it. */
+export const recipesIn = memoised((lab: Lab) =>
+  memoised((witness: Witness): RecipeStep[] => {
+    const after = placesAfter(lab, witness, 0).find(isDrained);
+    return after ? recipeOf(lab, witness.operation, pastOf(after.layers).lastRun) : [];
+  }),
+);
+
+export class Replay {
+  /** Searches of its own, so that what it tries is not taken for start data that was found. */
+  private readonly searchOf = memoised((operation: Operation) => new PathSearch(this.lab, operation));
+  private isSupplying = false;
+  private readonly limit: number;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly workOf: (operation: Operation) => Witness | undefined,
+    /** What must stay true of the data. */
+    private readonly keeps: (layers: Layers) => boolean,
+  ) {
+    this.limit = lab.budget.states + MOST_STATES;
+  }
+
+  private get hasTime(): boolean {
+    return this.lab.budget.states < this.limit && !this.lab.budget.isLate;
+  }
+
+  private renamed({ operation, params }: Request, { layers, renaming }: Replayed): Row {
+    const { dimensions, scope } = this.searchOf(operation);
+    const start = slice(layers, scope);
+    const all = { ...params };
+    for (const { name, role, domain, isCreated, values, names } of dimensions.parameters) {
+      const value = params[name] ?? null;
+      if (role !== "identity") continue;
+      const own = remembered(renaming, domain, () => new Map<Value, Value>());
+      if (isCreated && !own.has(value) && names?.(start, value)) own.set(value, values(start)[0] ?? null);
+      all[name] = own.get(value) ?? value;
+    }
+    return all;
+  }
+
+  /** The first result of the request on this data. Where it is short of something that others add to, they go first. */
+  send<Result>(request: Request, at: Replayed, resultOf: (witness: Witness) => Result | undefined): Result | undefined {
+    const search = this.searchOf(request.operation);
+    const params = this.renamed(request, at);
+    let layers: Layers | undefined = at.layers;
+    for (let supplies = 0; layers; supplies++) {
+      let result: Result | undefined;
+      let hasActed = false;
+      search.flips.stuck.clear();
+      search.witnessesLike({ ...request, params }, layers, (witness) => {
+        hasActed ||= witness.acts;
+        result = witness.acts && this.keeps(witness.layers) ? resultOf(witness) : undefined;
+        return result !== undefined;
+      });
+      if (result !== undefined) return result;
+      // Later work may have been short of something, although the request itself got through.
+      const isShort = search.flips.stuck.size > 0 && (!hasActed || search.scope.operations.length > 1);
+      layers =
+        isShort && !this.isSupplying && supplies < MOST_SUPPLIES && this.hasTime
+          ? this.supplied(request.operation, layers)
+          : undefined;
+    }
+    return undefined;
+  }
+
+  private supplied(operation: Operation, layers: Layers): Layers | undefined {
+    const suppliers = suppliersIn(this.lab)(operation).flatMap((each) => this.workOf(each) ?? []);
+    this.isSupplying = true;
+    let after: Replayed | undefined;
+    for (const witness of suppliers.slice(0, MOST_SUPPLIERS))
+      if (!after) [after] = this.endingsOf(recipesIn(this.lab)(witness), layers);
+    this.isSupplying = false;
+    return after?.layers;
+  }
+
+  private taken(step: RecipeStep, at: Replayed): Layers | undefined {
+    const { lab } = this;
+    const isAlike = ({ states, subjects }: Traces): boolean =>
+      [...step.states].every(([slot, value]) => states.get(slot) === value) &&
+      (subjects.length > 0 || step.subjects.length === 0);
+    return this.send(step, at, (witness) => {
+      for (const place of placesAfter(lab, witness, 0).filter(isDrained)) {
+        const traces = tracesOf(lab, witness.start, place.layers.top);
+        if (!isAlike(traces) || !this.keeps(place.layers)) continue;
+        for (const [slot, old] of step.keys) {
+          const own = remembered(at.renaming, lab.usage.domainOf(slot), () => new Map<Value, Value>());
+          own.set(old, traces.keys.get(slot) ?? old);
+        }
+        return withGivenChildren(lab, place).layers;
+      }
+      return undefined;
+    });
+  }
+
+  /** The data after the last step of a recipe, then after the last two, and so on. A step between those may be needless here. */
+  *endingsOf(recipe: readonly RecipeStep[], layers: Layers): Generator<Replayed> {
+    for (let from = recipe.length - 1; from >= 0 && this.hasTime; from--) {
+      let at: Replayed = { layers, renaming: new Map() };
+      const isFollowed = recipe.slice(from).every((step, index, { length }) => {
+        const after = this.taken(step, at);
+        if (after) at = { ...at, layers: after };
+        return after !== undefined || (index > 0 && index < length - 1);
+      });
+      if (isFollowed) yield at;
+    }
+  }
+}

@@ -6,9 +6,11 @@ import {
   ANY_ROW,
   CHORE,
   CLIENT_KEY,
+  CONTEST,
   DROPPED,
   EXCUSED,
   FALLBACK,
+  HANDED_ON,
   NEXT_RUN,
   STOPPED,
 } from "../../src/explore/outcome/excused-differences.js";
@@ -18,9 +20,19 @@ import { printDesign } from "../../src/write/yaml.js";
 import { designOf, isSerious, reportOn } from "../checks/auditing.js";
 
 test("the manual prints each allowance", () => {
-  const rows = [...IGNORED, ...EXCUSED, ANY_ROW, NEXT_RUN, FALLBACK, CHORE, DROPPED, STOPPED, CLIENT_KEY].map(
-    ({ name, when, allows }) => `| ${name} | ${when} | ${allows} |`,
-  );
+  const rows = [
+    ...IGNORED,
+    ...EXCUSED,
+    ANY_ROW,
+    NEXT_RUN,
+    FALLBACK,
+    CHORE,
+    DROPPED,
+    STOPPED,
+    CONTEST,
+    HANDED_ON,
+    CLIENT_KEY,
+  ].map(({ name, when, allows }) => `| ${name} | ${when} | ${allows} |`);
   expect(readFileSync("docs/how-it-works.md", "utf8")).toContain(`| --- |\n${rows.join("\n")}\n\n`);
 });
 

@@ -223,6 +223,18 @@ export const STOPPED: Allowance = {
   allows: "the laps that it had done, but no payment and no repeat",
 };
 
+export const CONTEST: Allowance = {
+  name: "contest",
+  when: "messages about different rows only compete for something, such as the last unit",
+  allows: "either of them to come first",
+};
+
+export const HANDED_ON: Allowance = {
+  name: "handed on",
+  when: "a refusal leaves a row in a state whose only way on is to where the whole work ends",
+  allows: "the rest of the work to stand, and the call to be missing",
+};
+
 export const CLIENT_KEY: Allowance = {
   name: "client key",
   when: "a client that retries makes up the idempotency key of a call",

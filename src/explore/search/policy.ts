@@ -1,3 +1,5 @@
+import type { Message } from "../../simulate/world.js";
+
 /** Which moves a search may make. */
 export interface Policy {
   /** The most actors that are under way at once. With 1, they run one at a time. */
@@ -6,6 +8,8 @@ export interface Policy {
   readonly drains?: boolean;
   /** Messages are handled in publish order, but at any time. */
   readonly inPublishOrder?: boolean;
+  /** In publish order, a message may still come before an earlier one for which this holds. */
+  readonly mayOvertake?: (later: Message, earlier: Message) => boolean;
   /** Requests start in the order given, and all of them before any message is handled. */
   readonly requestsFirst?: boolean;
   /** A client that says it retries sends a failed request once more. */

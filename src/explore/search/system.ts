@@ -63,9 +63,12 @@ export function messagesDue(machine: Machine, world: World, among = world.messag
 }
 
 /** Copies of one message are in no order among themselves, and neither are those that were there at the start. */
-function oldestOf(messages: readonly Message[]): Message[] {
-  const first = messages.find(({ seat }) => seat === undefined);
-  return messages.filter((message) => (first ? message.fields === first.fields : message.seat !== undefined));
+function oldestOf(messages: readonly Message[], mayOvertake: Policy["mayOvertake"]): Message[] {
+  const published = messages.filter(({ seat }) => seat === undefined);
+  if (published.length === 0) return [...messages];
+  return published.filter((later, at) =>
+    published.slice(0, at).every((earlier) => later.fields === earlier.fields || mayOvertake?.(later, earlier)),
+  );
 }
 
 export function willRetry({ phase, attempt }: Actor): boolean {
@@ -221,7 +224,9 @@ class DesignSystem implements System {
     const openings: Opening[] = [];
     for (const actor of mustDrain ? [] : distinct)
       openings.push(...this.openingsOf(world, actor, distinct.length < requests.length));
-    for (const message of inPublishOrder ? inTheirOrder(due, oldestOf) : due) {
+    for (const message of inPublishOrder
+      ? inTheirOrder(due, (plain) => oldestOf(plain, this.policy.mayOvertake))
+      : due) {
       for (const batch of inPublishOrder ? [[message] as const] : batchesFrom(this.machine, world, message))
         openings.push(...this.deliveries(world, batch, inPublishOrder ? [] : due));
     }

@@ -14,6 +14,7 @@ import type { Contrast } from "../../outcome/excused-differences.js";
 import { CHORE, FALLBACK, harmOf, NEXT_RUN } from "../../outcome/excused-differences.js";
 import type { HappyPath } from "../../outcome/failure-path.js";
 import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
+import { isHandedOn } from "../../outcome/handed-on.js";
 import { runOperation } from "../../run.js";
 import { trailFrom } from "../../search/search.js";
 import { isPutOff } from "../queue-anomaly.js";
@@ -174,7 +175,7 @@ export class WorkJudge {
     const [nearest] = this.complete
       .map((expected) => ({ expected, differences: this.differences(settled, expected, { failure, against: "all" }) }))
       .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
-    if (nearest?.differences.length === 0) return undefined;
+    if (nearest?.differences.length === 0 || isHandedOn(lab, settled, nearest?.differences)) return undefined;
     // A run that wrote its failure down meant to leave none of the work.
     if (isRecorded && leftBehind.length > 0)
       return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected };

@@ -16,6 +16,7 @@ import { isStalled, messagesDue } from "../../search/system.js";
 import type { Call } from "../../start/data/world.js";
 import { eventCode } from "../../start/paths/path-names.js";
 import { sharedKeyIn } from "../faults/shared-keys.js";
+import { areRivals } from "../ordering/contests.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 import { isMadeUpFor, tookAnotherRow, wasStopped } from "./allowances.js";
@@ -57,7 +58,11 @@ class Race {
     const onWorld = (trail: Trail): void =>
       void late.push(...[this.orderAt(trail, (at) => trial.settled(at)) ?? []].flat());
     const hasConsumers = trial.operations.some((operation) => trial.lab.conflicts.withConsumers(operation).length > 1);
-    if (hasConsumers && !this.echoes) trial.explore({ overlap: 1, inPublishOrder: true }, { onWorld });
+    if (hasConsumers && !this.echoes)
+      trial.explore(
+        { overlap: 1, inPublishOrder: true, mayOvertake: (a, b) => areRivals(trial.lab, a, b) },
+        { onWorld },
+      );
     this.late = late;
     return late;
   }

@@ -1,0 +1,69 @@
+/** Two sagas that reach for the last unit have no right order. Whichever comes first gets it, and the other is told so. */
+
+import { footprintOfStep } from "../../../analysis/access/footprint.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { columnSlot, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
+import { memoised } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
+import type { Step } from "../../../model/steps.js";
+import type { Message } from "../../../simulate/world.js";
+import { claimsBeyondOwnRows, ownRowIn } from "../../own-rows.js";
+import type { Lab } from "../../prepared-design.js";
+
+function slotOf(claim: string): Slot {
+  const [, kind, owner = "", name = ""] = /^(\w+) ([^.]*)\.?(.*)$/.exec(claim) ?? [];
+  return kind === "column" ? columnSlot(owner, name) : resourceSlot(owner);
+}
+
+/** It sets something whatever that holds, so the last to come wins. */
+function overwrites({ design, usage }: Lab, operation: Operation, step: Step): boolean {
+  const { tests, assignments } = flowOf(operation, design);
+  const own = assignments.filter((each) => each.step === step && each.how === "update");
+  const isTested = (slot: Slot): boolean =>
+    tests.some((test) => test.step === step && [...test.left.slots, ...test.right.slots].includes(slot));
+  const isRelative = own.some(
+    ({ slot, term }) => isTested(slot) || (usage.isQuantity(slot) && term.slots.includes(slot)),
+  );
+  return (own.length > 0 && !isRelative) || footprintOfStep(step, design).deletes.size > 0 || step.kind === "set";
+}
+
+/** Apart from their own rows they only add to and take from the same totals, or are one operation whose first run wins. */
+const onlyCompeteIn = memoised((lab: Lab) =>
+  memoised((a: Operation) =>
+    memoised((b: Operation): boolean => {
+      const claims = claimsBeyondOwnRows(lab, a, b).filter((claim) => !claim.startsWith("invariant "));
+      const isOverwritten = [a, b].some((each) =>
+        ownRowIn(lab)(each).otherSteps.some((step) => overwrites(lab, each, step)),
+      );
+      return (
+        claims.length === 0 ||
+        (!isOverwritten && (a === b || claims.every((claim) => lab.usage.isQuantity(slotOf(claim)))))
+      );
+    }),
+  ),
+);
+
+function bothTake(lab: Lab, a: Operation, b: Operation): boolean {
+  return claimsBeyondOwnRows(lab, a, b).some((claim) =>
+    [a, b].every((each) => lab.usage.isLowered(slotOf(claim), new Set([each]))),
+  );
+}
+
+/** Whether two messages are about different rows, and nothing but a contest ties them. */
+export function areRivals(lab: Lab, one: Message, other: Message): boolean {
+  const { machine, usage, design } = lab;
+  const [a, b] = [machine.program(one.consumer ?? "").operation, machine.program(other.consumer ?? "").operation];
+  const [mine, theirs] = [ownRowIn(lab)(a).row, ownRowIn(lab)(b).row];
+  if (!mine || !theirs || !onlyCompeteIn(lab)(a)(b)) return false;
+  if (mine.table === theirs.table && one.fields[mine.parameter] === other.fields[theirs.parameter]) return false;
+  // A deposit and a withdrawal that both name the account are meant to come in their order.
+  const shareKey = [...flowOf(a, design).parameters].some(([name, slot]) =>
+    [...flowOf(b, design).parameters].some(
+      ([rival, its]) =>
+        usage.domainOf(slot).isKey &&
+        usage.domainOf(slot) === usage.domainOf(its) &&
+        one.fields[name] === other.fields[rival],
+    ),
+  );
+  return !shareKey || a === b || bothTake(lab, a, b);
+}

@@ -16,7 +16,7 @@ import { leadingWitnesses } from "../leading-witnesses.js";
 import { probe } from "../paths/single-run.js";
 import { sentTo } from "../paths/unknowns.js";
 import { recipeFor } from "../recipes/recipe.js";
-import { Replay, type Replayed } from "../recipes/replay.js";
+import { RecipeRunner, type Replayed } from "../recipes/replay.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { Joiner, type Meeting } from "./join-requests.js";
 import { inOrderOfNames } from "./pair-starts.js";
@@ -56,7 +56,7 @@ function spendsWhatItTests({ design, usage }: Lab, operation: Operation): boolea
 }
 
 class Preparation {
-  private readonly replay: Replay;
+  private readonly replay: RecipeRunner;
 
   constructor(
     private readonly lab: Lab,
@@ -69,7 +69,7 @@ class Preparation {
       const found = all.get(operation);
       return found && workIn(found)[0];
     };
-    this.replay = new Replay(lab, workOf, (layers) => {
+    this.replay = new RecipeRunner(lab, workOf, (layers) => {
       const sent = sentTo(lab, first, layers);
       return sent !== undefined && probe(lab, sent.world, first.operation, first.params).acts;
     });

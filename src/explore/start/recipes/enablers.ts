@@ -16,7 +16,7 @@ import type { Derivation, Explorer } from "../derive-by-running.js";
 import { probe } from "../paths/single-run.js";
 import { sentTo } from "../paths/unknowns.js";
 import { hasPublisher, type Witness } from "../witness.js";
-import { Replay, recipesIn } from "./replay.js";
+import { RecipeRunner, recipesIn } from "./replay.js";
 
 const MOST_ENABLERS = 4;
 const MOST_STOPS = 2;
@@ -67,7 +67,7 @@ function enable(
       const sent = sentTo(lab, stop, layers);
       return sent !== undefined && probe(lab, sent.world, stop.operation, stop.params).path.length >= stop.path.length;
     };
-    const replay = new Replay(lab, workOf, getsAsFar);
+    const replay = new RecipeRunner(lab, workOf, getsAsFar);
     for (const enabler of enablersOf(derivation, needy)) {
       const recipe = recipesIn(lab)(enabler);
       if (hasPublisher(stop) && recipe.some(({ operation }) => queuesBehind(lab, operation, needy.operation))) continue;

@@ -48,7 +48,7 @@ export const recipesIn = memoised((lab: Lab) =>
   }),
 );
 
-export class Replay {
+export class RecipeRunner {
   /** Searches of its own, so that what it tries is not taken for start data that was found. */
   private readonly searchOf = memoised((operation: Operation) => new PathSearch(this.lab, operation));
   private isSupplying = false;

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { audit } from "../../../src/audit/audit.js";
 import { edges, edgesOf, fence, lifecyclesOf, read, unreadLines, written } from "./facts.js";
 
 const diagram = (body) => fence("mermaid", `stateDiagram-v2\n${body}`);
@@ -26,11 +25,9 @@ describe("state diagrams", () => {
   });
 
   test("a word in brackets is a start or a way out where it names no state, and otherwise a state", async () => {
-    const design = await read(diagram("[new] --> open\nopen --> [Paid]\nopen --> [deleted]"));
+    const design = await read(diagram("[new] --> open\nopen --> [Paid]\nopen --> [deleted]\nPaid --> [removed]"));
     expect([lifecyclesOf(design).map(edgesOf), unreadLines(design)]).toEqual([["open>Paid"], []]);
-    expect(lifecyclesOf(design)[0].initial).toEqual(["open"]);
-    const { findings } = audit(design);
-    expect(findings.filter(({ rule }) => rule === "resurrection")).toEqual([]);
+    expect(lifecyclesOf(design)[0]).toMatchObject({ initial: ["open"], terminal: ["Paid"] });
   });
 
   test("a description names a shorthand, and only describes a word", async () => {

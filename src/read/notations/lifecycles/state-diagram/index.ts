@@ -36,7 +36,8 @@ class Flattened {
 
   constructor(diagram: StateDiagram, known: Known) {
     const isHidden = (scope?: DrawnState): boolean => Boolean(scope && (scope.concurrent || isHidden(scope.parent)));
-    const edges = diagram.edges.filter((edge) => !isHidden(edge.scope));
+    const left = new Set(diagram.edges.flatMap(({ from, to }) => (to ? from : [])));
+    const edges = diagram.edges.filter((edge) => !isHidden(edge.scope) && !(edge.isRemoval && left.has(edge.from)));
     const states = adopt([...diagram.states.values()], diagram.edges).filter((state) => !isHidden(state.parent));
     this.children = groupBy(states, (state) => state.parent);
     this.scoped = groupBy(edges, (edge) => edge.scope);

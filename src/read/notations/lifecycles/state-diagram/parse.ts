@@ -25,6 +25,8 @@ export interface DrawnEdge {
   readonly from?: DrawnState;
   readonly to?: DrawnState;
   readonly label: string;
+  /** `a --> [deleted]`, which ends the lifecycle only where `a` has no other way out. */
+  readonly isRemoval: boolean;
   readonly scope?: DrawnState;
   readonly span: Span;
 }
@@ -72,9 +74,8 @@ export class StateDiagram {
     if (!left || !right) return false;
     const ends = [left, right].map((id) => (id.startsWith("[") && isNoState(id) ? undefined : this.state(id, span)));
     const [from, to] = isReversed ? ends.reverse() : ends;
-    // `a --> [deleted]` is one way out of a state, which an unlabelled end would make terminal.
-    const said = labelLines(label).join(" ") || (to ? "" : (/^\[((?!end)\w+)\]$/i.exec(right)?.[1] ?? ""));
-    this.edges.push({ from, to, label: said, scope: this.open.at(-1), span });
+    const isRemoval = !to && /^\[(?!end)\w/i.test(right);
+    this.edges.push({ from, to, label: labelLines(label).join(" "), isRemoval, scope: this.open.at(-1), span });
     return true;
   }
 

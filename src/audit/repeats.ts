@@ -1,7 +1,13 @@
 /** A reading often tells one flaw several ways: as an invariant, as a scenario, and in each flow that has the step. */
+import { RULES } from "../checks/rules.js";
 import { isAtLeast } from "../model/design.js";
 import type { Finding } from "../model/report.js";
 import { bySeverity } from "./examine.js";
+
+/** The more specific rule comes first. */
+function rankOf({ rule }: Finding): number {
+  return RULES.findIndex(({ id }) => id === rule);
+}
 
 /** What can fail a run comes first, so that no repeat is lowered in favour of a finding that cannot. */
 function byStanding(a: Finding, b: Finding): number {
@@ -9,7 +15,8 @@ function byStanding(a: Finding, b: Finding): number {
   return (
     gap(({ confidence }) => confidence === "confirmed") ||
     bySeverity(a, b) ||
-    gap(({ fixes }) => fixes.some(({ verified }) => verified))
+    gap(({ fixes }) => fixes.some(({ verified }) => verified)) ||
+    rankOf(a) - rankOf(b)
   );
 }
 

@@ -81,6 +81,17 @@ describe("a finding with the cause of another", () => {
     ]);
   });
 
+  test("is not one that only goes wrong at the same step", async () => {
+    const reading = `${READING}invariants:
+  at most five: {lines: 13, never: SELECT id FROM sites WHERE free > 5}
+scenarios:
+  a closed site takes no return:
+    {lines: 13, given: {sites: [{id: 1, free: 0}]}, in_turn: true, requests: [{Returning: {id: 1}}], expect: [rejected]}
+`;
+    const atTheReturn = (await findingsOf(reading)).filter(({ line }) => line === 13);
+    expect(atTheReturn.map(({ severity }) => severity)).toEqual(["high", "high"]);
+  });
+
   test("stands by itself once the other is accepted", async () => {
     const accepted = `accepted: [{finding: "${SPEND}", reason: rare, lines: 9}]\n`;
     expect(await levelsOf(READING + RACE + accepted)).toEqual([[UNMET, "high", undefined]]);

@@ -61,22 +61,27 @@ export function involvedIn(anomaly: Anomaly, diagnosis: Diagnosis): Involved[] {
   ];
 }
 
-/** Whether the run has one request or message twice, and that is the one which does the harm. */
-function isRepeat(anomaly: Anomaly, { operation }: Diagnosis): boolean {
+/** The operation whose request or message comes twice: by a fault, or as all that a scenario does. */
+function repeatedBy(anomaly: Anomaly): string | undefined {
   const fault = faultIn(anomaly);
-  if (fault) return ["lost reply", "redelivery"].includes(fault.fault) && fault.by?.program.operation === operation;
-  const [first, ...others] = anomaly.trial.calls.filter((call) => call.operation === operation.name);
-  const isTwice = others.length > 0 && others.every(({ params }) => isDeepStrictEqual(params, first?.params));
-  return anomaly.cause === "alone" && isTwice;
+  if (fault) return ["lost reply", "redelivery"].includes(fault.fault) ? fault.by?.program.operation.name : undefined;
+  if (anomaly.kind !== "unmet" && anomaly.kind !== "unwanted end") return undefined;
+  const { requests, inTurn, waits } = anomaly.scenario;
+  const isTwice = requests.length > 1 && requests.every((request) => isDeepStrictEqual(request, requests[0]));
+  return inTurn && !waits && isTwice ? requests[0]?.operation : undefined;
 }
 
+/** One step can lack several checks, so without a stale check or a fault to go by, only the very same requests share a root. */
 export function rootsOf(design: Design, anomaly: Anomaly, diagnosis: Diagnosis): string[] {
-  const { site, at = site.step, operation } = diagnosis;
-  const root = (kind: string, ...steps: (Step | undefined)[]): string =>
-    JSON.stringify([kind, ...steps.map((step) => step && [step.span.line, printStepLine(step, design.database)])]);
-  const deed = lastDeedIn(anomaly);
-  const repeat = isRepeat(anomaly, diagnosis) ? [`again ${operation.name}`] : [];
-  if (anomaly.cause === "fault") return repeat.length > 0 || !deed ? repeat : [root("fault", deed)];
-  if (!at) return repeat;
-  return [...repeat, anomaly.cause === "race" ? root("race", site.check, site.step) : root(anomaly.cause, at)];
+  const { site, at = site.step } = diagnosis;
+  const { cause, trial } = anomaly;
+  const told = (step: Step | undefined): unknown => step && [step.span.line, printStepLine(step, design.database)];
+  const repeated = repeatedBy(anomaly);
+  const repeat = repeated === undefined ? [] : [`again ${repeated}`];
+  if (cause === "fault") {
+    const deed = lastDeedIn(anomaly);
+    return repeat.length > 0 || !deed ? repeat : [JSON.stringify([cause, told(deed)])];
+  }
+  if (cause === "race" && site.check) return [JSON.stringify([cause, told(site.check), told(site.step)])];
+  return at ? [...repeat, JSON.stringify([cause, told(at), trial.calls, trial.start])] : repeat;
 }

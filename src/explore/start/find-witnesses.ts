@@ -25,6 +25,11 @@ export function foundBy({ explorers }: Derivation): Map<Operation, Found> {
   return new Map(explorers.map((explorer) => [explorer.operation, explorer]));
 }
 
+/** The runs that only served to fill the first tables. Their steps count as reached, so they must be examined too. */
+function passedOver({ search, witnesses }: Found): Witness[] {
+  return search.acting().filter(({ path }) => !witnesses.some((kept) => kept.path === path));
+}
+
 export function derive(lab: Lab): Derivation {
   const derivation = new Derivation(lab, lab.design.operations);
   const first = firstPlaces(derivation);
@@ -33,6 +38,7 @@ export function derive(lab: Lab): Derivation {
   tryLastResorts(derivation, first);
   goToLimits(derivation);
   deliverLate(derivation);
+  for (const explorer of derivation.explorers) explorer.keep(passedOver(explorer));
   return derivation;
 }
 

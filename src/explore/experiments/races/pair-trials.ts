@@ -4,6 +4,7 @@ import { withTimes } from "../../../simulate/written-times.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Lineup } from "../../round-robin.js";
 import { load } from "../../start/data/data.js";
+import { outsideMessageId } from "../../start/data/message-ids.js";
 import { givenOf } from "../../start/data/scenario-data.js";
 import type { Call } from "../../start/data/world.js";
 import type { Found } from "../../start/find-witnesses.js";
@@ -106,7 +107,8 @@ export function echoLineups(lab: Lab, found: Found): Trial[] {
   const queue = trigger.kind === "queue" ? named(lab.design.queues, trigger.queue) : undefined;
   if (queue?.delivery !== "at-least-once" || queue.ordered || queue.orderedBy !== undefined) return [];
   return leadingWitnesses(found, 2).flatMap((witness) => {
-    const call = { operation: name, params: { message_id: "message-1", ...witness.params } };
+    const id = outsideMessageId(witness.world, lab.machine.program(name));
+    const call = { operation: name, params: { message_id: id, ...witness.params } };
     return trialsOf(lab, { loaded: witness, layers: witness.layers }, [call, call]);
   });
 }

@@ -23,6 +23,7 @@ import { trailsOf, type Witness } from "../witness.js";
 import { brokenInvariants, entriesOf, heightOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
 import { seed } from "./given-rows.js";
 import { givenTables } from "./given-tables.js";
+import { outsideMessageId } from "./message-ids.js";
 import { relayed } from "./relays.js";
 import { MOST_TIMERS, waitingFor } from "./timers.js";
 
@@ -110,11 +111,14 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Reac
 /** A message may be given up before its consumer has done anything, or when it has done all but acknowledge it. */
 function deadLetterPlaces(
   lab: Lab,
-  { operation, layers, params }: Witness,
+  { operation, layers, params, world }: Witness,
   after: readonly ReachedData[],
   depth: number,
 ): ReachedData[] {
-  const { fields } = waitingFor(operation, { message_id: "message-1", ...params });
+  const { fields } = waitingFor(operation, {
+    message_id: outsideMessageId(world, lab.machine.programOf(operation)),
+    ...params,
+  });
   return lab.machine.consumersOf(queueOf(lab.design, operation)?.deadLetter ?? "").flatMap(({ name }) =>
     [layers, ...after.slice(0, 1).map((place) => place.layers)].map((data) => ({
       layers: data,

@@ -16,6 +16,7 @@ import {
   type World,
   withActors,
 } from "../../../simulate/world.js";
+import { outsideMessageId } from "./message-ids.js";
 import { messagesOf, type Timers, waitingFor } from "./timers.js";
 
 /** Plain data that a run can start from. */
@@ -80,7 +81,9 @@ export function seated(machine: Machine, world: World, calls: readonly Call[]): 
   calls.forEach(({ operation, params, instance = 0 }, seat) => {
     const program = machine.program(operation);
     if (program.operation.trigger.kind === "queue")
-      messages.push(waitingFor(program.operation, { message_id: `message-${seat + 1}`, ...params }, seat));
+      messages.push(
+        waitingFor(program.operation, { message_id: outsideMessageId(world, program, seat), ...params }, seat),
+      );
     else actors.push(newActor(seat, { program, params, batch: undefined, instance, seat, number: 1 }));
   });
   messages.push(...timersIn(world));

@@ -10,6 +10,8 @@ interface Relation {
   readonly table?: string;
   /** Only for the entries of a resource. */
   readonly resource?: string;
+  /** Only for a WITH name or a subquery. */
+  readonly query?: Statement;
   /** Undefined when they are not known. */
   readonly columns?: readonly string[];
 }
@@ -40,7 +42,7 @@ function visit(statement: Statement, outer: Scope, visitor: Visitor): void {
   const derived = (inner: Statement, label: string | undefined): Relation => {
     visit(inner, { levels: outer.levels, common }, visitor);
     const open = itemsOf(inner).some((item) => item.kind === "all");
-    return { label, columns: open ? undefined : outputNames(inner, columnsOf) };
+    return { label, query: inner, columns: open ? undefined : outputNames(inner, columnsOf) };
   };
   for (const table of statement.with) common = [derived(table.statement, table.name), ...common];
 
@@ -49,7 +51,7 @@ function visit(statement: Statement, outer: Scope, visitor: Visitor): void {
     const { from } = source;
     const label = labelOf(source);
     if (typeof from !== "string") relations.push({ ...derived(from, label), resource: from.entries?.resource });
-    else if (commonNamed(from)) relations.push({ label, columns: columnsOf(from) });
+    else if (commonNamed(from)) relations.push({ ...commonNamed(from), label });
     else {
       visitor.onRead?.(from);
       relations.push({ label, table: from, columns: columnsOf(from) });
@@ -98,6 +100,14 @@ export function columnOwners(statement: Statement, columnsOf: ColumnsOf): Map<Co
     onColumn: (column, relation) => relation?.table && owners.set(column, relation.table),
   });
   return owners;
+}
+
+/** For each column of a view, a subquery or a WITH name, the statement whose result it is. */
+export function derivedColumns(statement: Statement, columnsOf: ColumnsOf): Map<ColumnExpr, Statement> {
+  const queries = new Map<ColumnExpr, Statement>();
+  const onColumn: Visitor["onColumn"] = (column, relation) => relation?.query && queries.set(column, relation.query);
+  if (statementsIn(statement).length > 1) visit(statement, TOP, { columnsOf, onColumn });
+  return queries;
 }
 
 /** The columns that can belong to nothing: an unknown qualifier, or no table in scope at all. */

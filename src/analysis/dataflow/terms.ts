@@ -5,7 +5,7 @@ import { isArithmeticOperator } from "../../simulate/expression/operators.js";
 import { type ColumnsOf, outputName } from "../../sql/output-names.js";
 import { wordSet } from "../../sql/parse/keywords.js";
 import type { EntryColumn } from "../../sql/scope.js";
-import { childrenOf, itemsOf, sourceNames } from "../../sql/walk.js";
+import { childrenOf, itemsOf, sameName, sourceNames } from "../../sql/walk.js";
 import { columnSlot, keySlot, resourceSlot, type Slot } from "./slots.js";
 
 type Literal = Extract<Expr, { kind: "literal" }>;
@@ -74,12 +74,19 @@ export interface Meanings {
   /** The table of each column. */
   readonly owners: ReadonlyMap<ColumnExpr, string>;
   readonly entries?: ReadonlyMap<ColumnExpr, EntryColumn>;
+  readonly derived?: ReadonlyMap<ColumnExpr, Statement>;
   variable(name: string): Term;
 }
 
-function termOfColumn(column: ColumnExpr, { owners, entries }: Meanings): Term {
-  const [table, entry] = [owners.get(column), entries?.get(column)];
-  if (!entry) return table === undefined ? withTrait("opaque") : termOfSlot(columnSlot(table, column.name));
+function termOfDerived(column: ColumnExpr, meanings: Meanings): Term {
+  const query = meanings.derived?.get(column);
+  const result = query && resultsOf(query, meanings).find(({ name }) => sameName(name, column.name));
+  return result?.term ?? withTrait("opaque");
+}
+
+function termOfColumn(column: ColumnExpr, meanings: Meanings): Term {
+  const [table, entry] = [meanings.owners.get(column), meanings.entries?.get(column)];
+  if (!entry) return table === undefined ? termOfDerived(column, meanings) : termOfSlot(columnSlot(table, column.name));
   return termOfSlot(
     entry.keyPart === undefined ? resourceSlot(entry.resource) : keySlot(entry.resource, entry.keyPart),
   );

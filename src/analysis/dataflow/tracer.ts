@@ -8,7 +8,7 @@ import { blocksOf, type Place, type Step, type Steps } from "../../model/steps.j
 import { binary, NOW } from "../../sql/build.js";
 import { rowsOf } from "../../sql/known-values.js";
 import type { ColumnsOf } from "../../sql/output-names.js";
-import { columnOwners, entryColumns } from "../../sql/scope.js";
+import { columnOwners, derivedColumns, entryColumns } from "../../sql/scope.js";
 import { keylessTarget } from "../../sql/stores.js";
 import {
   allExpressions,
@@ -38,6 +38,7 @@ export class Tracer implements ValueFlow, Meanings {
   private readonly variables = new Map<string, Term>();
   private readonly parts = new Map<string, Term>();
   entries: Meanings["entries"];
+  derived: Meanings["derived"];
   private step: Step | undefined;
 
   constructor(private readonly entities: readonly Entity[]) {
@@ -100,6 +101,7 @@ export class Tracer implements ValueFlow, Meanings {
   statement(statement: Statement): void {
     this.owners = columnOwners(statement, this.columnsOf);
     this.entries = entryColumns(statement);
+    this.derived = derivedColumns(statement, this.columnsOf);
     for (const part of statementsIn(statement)) {
       for (const expr of expressionsOf(part)) this.noteTests(expr, part);
       if (part.kind !== "insert") this.noteTruth(part.where);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
 import type { Difference } from "../../explore/observed/differences.js";
 import { isEcho } from "../../explore/observed/setup.js";
@@ -59,6 +60,22 @@ function retryBefore(trail: Trail, deed: Event): Step | undefined {
   return events.slice(0, events.indexOf(deed)).findLast(repeats)?.step;
 }
 
+/** The same request once more, which finds the row that it has made, and adds its amount by another step. */
+function addedAgain(deeds: readonly Event[], differences: readonly Difference[]): Event | undefined {
+  const isAgain = ({ by: first }: Event, { by: second }: Event): boolean =>
+    first !== second && first?.program === second?.program && isDeepStrictEqual(first?.params, second?.params);
+  const inserts = (deed: Event): boolean => deed.kind === "sql" && deed.statement.kind === "insert";
+  const raised = differences.flatMap((each) =>
+    each.kind === "changed" && Number(each.actual) > Number(each.expected) ? each.fact.subject : [],
+  );
+  return deeds.findLast((deed) => {
+    const table = tableWrittenBy(deed) ?? "";
+    const isFirst = (other: Event): boolean =>
+      inserts(other) && tableWrittenBy(other) === table && isAgain(other, deed);
+    return raised.includes(table) && !inserts(deed) && deeds.some(isFirst);
+  });
+}
+
 /** A deed that a later attempt made again, more often than the run that went well makes it. */
 export function repeatedIn(
   trail: Trail,
@@ -72,7 +89,7 @@ export function repeatedIn(
       byStep(deeds, deed).length > byStep(due, deed).length &&
       (byStep(deeds, deed).some(({ by }) => by !== deed.by) || retryBefore(trail, deed)),
   );
-  return repeats.findLast(({ kind }) => kind === "call") ?? repeats.at(-1);
+  return repeats.findLast(({ kind }) => kind === "call") ?? repeats.at(-1) ?? addedAgain(deeds, differences);
 }
 
 function about(

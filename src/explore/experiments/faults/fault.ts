@@ -12,7 +12,7 @@ import { workViewer } from "../../outcome/compared-state.js";
 import { differencesOf, weightOf } from "../../outcome/difference.js";
 import type { Contrast } from "../../outcome/excused-differences.js";
 import { CHORE, FALLBACK, harmOf, NEXT_RUN } from "../../outcome/excused-differences.js";
-import type { HappyPath } from "../../outcome/failure-path.js";
+import type { FailurePath, HappyPath } from "../../outcome/failure-path.js";
 import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
 import { isHandedOn } from "../../outcome/handed-on.js";
 import { runOperation } from "../../run.js";
@@ -57,6 +57,11 @@ function lookupReplaced(design: Design, events: readonly Event[]): string | unde
     rest.some(isDeed) &&
     rest.some((event) => event.kind === "end" && event.ending === "ok");
   return isCarriedOut ? sourceAskedBy(design, step) : undefined;
+}
+
+/** Where work merely comes twice, nothing has failed, whatever other path its repeat takes. */
+function isFailureRecorded({ world: { fault } }: Trail, failure: FailurePath | undefined): boolean {
+  return failure?.isRecorded === true && fault !== "redelivery" && fault !== "lost reply";
 }
 
 /** Holds runs of one request to the rule of all of its work, once, or none of it. */
@@ -133,11 +138,16 @@ export class WorkJudge {
    * What "none of the work" means once a failure is recorded. Where the struck operation has work waiting at the start it is the start
    * itself, and undefined where that work is several rows or is not this trial's.
    */
-  private untouched(events: readonly Event[]): Trail | undefined {
-    const { idle, world, operations } = this.trial;
+  private untouched(settled: Trail): Trail | undefined {
+    const { trial } = this;
+    const { idle, world, operations } = trial;
+    const { events } = historyOf(settled);
     const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
     const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
-    if (waiting.length === 0) return idle;
+    // A sweeper that would have made the same call meets the same refusal.
+    const { refusals } = settled.world;
+    if (waiting.length === 0)
+      return refusals.length > 0 && idle.previous ? trial.settled(trailFrom(worldWith(world, { refusals }))) : idle;
     const isOneRow =
       waiting.filter(({ kind }) => kind === "start").length === 1 &&
       waiting.filter(({ kind }) => kind === "pass").length <= 1;
@@ -157,9 +167,9 @@ export class WorkJudge {
       return undefined;
     }
     const failure = failurePathIn(lab, settled, this.happy);
-    const isRecorded = failure?.isRecorded === true;
+    const isRecorded = isFailureRecorded(settled, failure);
     if (isPutOff(settled) || (!isRecorded && isKeptForLater(settled))) return undefined;
-    const none = isRecorded ? this.untouched(events) : idle;
+    const none = isRecorded ? this.untouched(settled) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
     const mayBeNone = isRecorded || !(isPoll || this.wasToldOk(events));

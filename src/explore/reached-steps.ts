@@ -25,6 +25,22 @@ function gatesTo(steps: Steps, wanted: Step): Gate[] | undefined {
   return undefined;
 }
 
+/** These are recorded under a step also where it fails, or matches no row. */
+const WITHOUT_EFFECT: readonly Event["kind"][] = [
+  "error",
+  "fault",
+  "rollback",
+  "catch",
+  "commit",
+  "end",
+  "wait",
+  "hang",
+];
+
+export function takesEffect(event: Event): boolean {
+  return event.kind === "sql" ? event.answer.count > 0 : !WITHOUT_EFFECT.includes(event.kind);
+}
+
 /** Which steps have taken effect in some run, and which ways each guard has gone. */
 export class ReachedSteps {
   private readonly pending = new Set<Step>();
@@ -48,9 +64,7 @@ export class ReachedSteps {
       if (isUnbroken && step.kind === "while") this.pending.delete(step);
       if (event.kind === "branch" || event.kind === "pass")
         this.passed[`${event.kind === "pass" || event.taken}`].add(step);
-      else if (
-        event.kind === "sql" ? event.answer.count > 0 || event.statement.kind === "select" : event.kind !== "error"
-      )
+      else if (takesEffect(event) || (event.kind === "sql" && event.statement.kind === "select"))
         this.pending.delete(step);
     }
   }

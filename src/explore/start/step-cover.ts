@@ -1,12 +1,18 @@
 /** The best few starts of an operation may all take its longest path. A step off that path must still be raced. */
 import type { Step } from "../../model/steps.js";
+import type { Event } from "../../simulate/events.js";
 import { eventsOf, type Trail } from "../observed/trail.js";
 import { isDeed } from "../observed/writes.js";
 
 const MOST_FURTHER = 3;
 
+/** The deed of a transaction is its commit, whichever of its statements have written. */
 export function stepsDoneIn(trails: readonly Trail[]): Step[] {
-  return trails.flatMap(eventsOf).flatMap((event) => (isDeed(event) ? (event.step ?? []) : []));
+  const does = (event: Event): boolean => isDeed(event) || (event.kind === "sql" && event.answer.changes.length > 0);
+  return trails
+    .map(eventsOf)
+    .flatMap((events) => (events.some(isDeed) ? events : []))
+    .flatMap((event) => (does(event) ? (event.step ?? []) : []));
 }
 
 /** The chosen, with the first of the rest that does each step which none of those does. Those come second, before a budget can run out. */

@@ -9,7 +9,7 @@ import { parentsOf, tablesBelow } from "../../../analysis/access/references.js";
 import { columnSlot, fieldSlot, partsOf, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
 import type { Usage } from "../../../analysis/dataflow/usage.js";
 import { memoised, remembered, unique } from "../../../model/collections.js";
-import { type Entry, named, type Operation } from "../../../model/design.js";
+import { type Design, type Entry, named, type Operation } from "../../../model/design.js";
 import type { Entity } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
 import { isTime, START_TIME } from "../../../simulate/generated.js";
@@ -48,6 +48,12 @@ function hasConditions({ design }: Lab, table: string): boolean {
   return checks.length > 0 || keys.some(({ where }) => where);
 }
 
+/** The tables that an update of these columns can make a row point at. */
+function newParentsOf({ entities }: Design, table: string, updated: ReadonlySet<string>): string[] {
+  const references = named(entities, table)?.references ?? [];
+  return references.flatMap(({ parent, columns }) => (columns.some((name) => updated.has(name)) ? parent : []));
+}
+
 export function sightOf(lab: Lab, operation: Operation): Sight {
   const { design } = lab;
   const scope = lab.scopeOf(operation);
@@ -63,6 +69,7 @@ export function sightOf(lab: Lab, operation: Operation): Sight {
   const tables = footprints.flatMap((footprint) => [
     ...tablesTouched(footprint).filter((table) => footprint.reads.has(table) || canCollide(lab, table)),
     ...[...footprint.inserts].flatMap((table) => parentsOf(table, design)),
+    ...[...footprint.updates].flatMap(([table, columns]) => newParentsOf(design, table, columns)),
     ...tablesBelow(footprint.deletes, design),
   ]);
   const mirrors = scope.mirrors.flatMap((mirror) =>

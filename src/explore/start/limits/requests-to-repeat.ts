@@ -164,12 +164,13 @@ function movesNumberOf({ conflicts, design, usage }: Lab, writer: Operation, rea
 /** The requests of an operation that could be repeated on some data. */
 function requestsOf({ search, operation }: Explorer, sent: Sent): Row[] {
   const start = slice(sent.layers, search.scope);
-  const others = search
-    .acting()
-    .filter(({ endsOk }) => endsOk)
+  const working = search.acting().filter(({ endsOk }) => endsOk);
+  const aimed = working.slice(0, 2).map((witness) => search.aimed(start, witness));
+  // One that names a row by another key may be aimed at another row than the limit's. As it was sent, it names the first.
+  const asSent = uniqueBy(working, ({ path }) => path)
     .slice(0, 2)
-    .map((witness) => search.aimed(start, witness));
-  const all = operation === sent.operation ? [sent.params, ...others] : others;
+    .map(({ params }) => params);
+  const all = operation === sent.operation ? [sent.params, ...aimed] : [...aimed, ...asSent];
   return uniqueBy(all, (params) => JSON.stringify(params)).filter((params) => !hasPublisher({ params }));
 }
 

@@ -8,9 +8,9 @@ import { Names } from "../../../simulate/database/short-names.js";
 import { isGivenUp } from "../../../simulate/events.js";
 import { eventsOf } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
+import { takesEffect } from "../../reached-steps.js";
 import { type Loaded, rowsOf } from "../data/data.js";
 import { type Probe, probe, sentAgain } from "./single-run.js";
-import { reachesGoal } from "./step-goals.js";
 
 /** What a request's runs come to. It names no table. */
 export interface RunSummary extends Omit<Probe, "trails"> {
@@ -90,7 +90,7 @@ export function stepsReached(
 ): readonly number[] {
   runs.reached ??= probe(lab, world, operation, params, false)
     .trails.map(eventsOf)
-    .flatMap((events) => (isGivenUp(events) ? [] : events.filter(reachesGoal)))
+    .flatMap((events) => (isGivenUp(events) ? [] : events.filter(takesEffect)))
     .map(({ step }) => positionOf(operation, step));
   return runs.reached;
 }

@@ -133,7 +133,10 @@ export class PathSearch {
     const variesData = this.unreached.size > 0 || known.length === 0;
     const near = this.beside(best, variesData ? sizes : sizes.slice(0, this.dimensions.parameters.length));
     const far = isThorough ? this.beside(best, sizes).flatMap((other) => this.beside(other, sizes)) : [];
-    return [usual, ...known, ...near, ...far];
+    // A key of several parts is taken only where all of them are.
+    const taken = sizes.map((size, at) => Number(size > 1 && this.dimensions.parameters[at]?.isCreated === true));
+    const again = taken.filter(Boolean).length > 1 ? [{ ...usual, combination: taken }] : [];
+    return [usual, ...known, ...near, ...again, ...far];
   }
 
   /** The tries that differ from one in one of the dimensions, which have these sizes. */

@@ -1,7 +1,6 @@
 import { mainSteps } from "../../../analysis/steps.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Step } from "../../../model/steps.js";
-import type { Event } from "../../../simulate/events.js";
 import type { Lab } from "../../prepared-design.js";
 
 /** The steps that a thorough set of runs makes take effect. Those of a `catch` wait for a fault. */
@@ -10,8 +9,4 @@ export function goalsOf(steps: Operation["steps"], lab: Lab): Step[] {
     ["sql", "forRows", "while", "set", "add", "publish", "show"].includes(step.kind) ||
     (step.kind === "call" && named(lab.design.externals, step.external)?.effect !== "none");
   return mainSteps(steps).filter(isGoal);
-}
-
-export function reachesGoal(event: Event): boolean {
-  return event.kind === "sql" ? event.answer.count > 0 : event.kind !== "error";
 }

@@ -4,7 +4,8 @@ import { named } from "../../../model/design.js";
 import { membersOf } from "../../../model/lists.js";
 import type { Row } from "../../../model/sql.js";
 import { positionFieldOf } from "../../experiments/ordering/outside-events.js";
-import type { Trail } from "../../observed/trail.js";
+import { eventsOf, type Trail } from "../../observed/trail.js";
+import { isDeed } from "../../observed/writes.js";
 import { CLIENT_KEY } from "../../outcome/excused-differences.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { revalued } from "../../symbolic/data-formulas.js";
@@ -19,14 +20,17 @@ import { withRoomBehindLimit } from "../limits/raised-capacities.js";
 import type { PathSearch } from "../paths/path-search.js";
 import { type Probe, probe } from "../paths/single-run.js";
 import { hasPublisher, type Witness } from "../witness.js";
+import { contestOfChoices } from "./choice-contests.js";
 import { shareClientKey } from "./client-keys.js";
 import { contestsOf, enoughForEach, type Joint } from "./joint-numbers.js";
 import { isOneEvent, rivalParams } from "./rival-params.js";
-import { makeContact } from "./runs-collide.js";
+import { locksGap, makeContact } from "./runs-collide.js";
 
 const MOST_RIVALS = 3;
+const MERIT_OF_ALIGNMENT = 3;
 
 const MOST_CONTESTED = 3;
+const MOST_TRIES_OF_CHOICES = 6;
 
 function valuesInAnyOrder(params: Row): string {
   return Object.values(params).flatMap(membersOf).sort().join().toLowerCase().replaceAll(" ", "");
@@ -53,6 +57,8 @@ export class Joiner {
   private readonly bothLock: boolean;
   private readonly weighsNumbers: boolean;
   private readonly contested = new Set<string>();
+  private choicesTried = 0;
+  private hasChosen = false;
   /** No invariant and no later work can tie two requests that never meet themselves. */
   private readonly isPlain: boolean;
 
@@ -111,7 +117,7 @@ export class Joiner {
           (Number(one.acts) + Number(two.acts)) * 8 +
           successes * 4 +
           Number(first.isBoundary || contest !== "") * 2 +
-          Number(isAligned) * 3,
+          Number(isAligned) * MERIT_OF_ALIGNMENT,
         trails: [...one.trails, ...two.trails],
         isOneSided: !(one.acts && two.acts) && !this.bothLock,
         sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
@@ -123,7 +129,13 @@ export class Joiner {
   }
 
   /** With numbers that let the rival through too and, for the closest pairs, with those that they contend for. */
-  private solved(first: Witness, plain: Joint, wanted: Witness, isAligned: boolean): RankedMeeting[] {
+  private solved(
+    first: Witness,
+    plain: Joint,
+    wanted: Witness,
+    isAligned: boolean,
+    isClosest = isAligned,
+  ): RankedMeeting[] {
     const { lab, scope } = this;
     if (!this.weighsNumbers) return this.candidate(first, plain, isAligned);
     const getsThrough = (joint: Joint): boolean => {
@@ -138,10 +150,17 @@ export class Joiner {
     const isOnSameRows =
       this.isSelf &&
       this.rival.dimensions.parameters.every(({ name, role }) => role !== "identity" || sent[name] === params[name]);
-    if (!(isAligned || isOnSameRows) || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED)
+    if (!(isClosest || isOnSameRows) || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED)
       return own;
     this.contested.add(sort);
     return [...own, ...contestsOf(lab, scope, joint).flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
+  }
+
+  private withOtherChoices(first: Witness, joint: Joint): RankedMeeting[] {
+    if (this.hasChosen || this.choicesTried++ >= MOST_TRIES_OF_CHOICES) return [];
+    const contests = contestOfChoices(this.lab, joint).flatMap((each) => this.candidate(first, each, true, "choices"));
+    this.hasChosen = contests.length > 0;
+    return contests;
   }
 
   private candidatesFrom(first: Witness, rivals: readonly Witness[]): RankedMeeting[] {
@@ -162,12 +181,17 @@ export class Joiner {
       const varied = isSelf && wanted !== first ? all.slice(0, positionFieldOf(lab, rival.operation) ? 2 : 1) : all;
       // The same rows in the other order meet as surely as in the same order.
       const aligned = valuesInAnyOrder(all[0] ?? {});
+      // Where the two cannot both work on the very same things, the next best are the closest.
+      let hasMet = this.isSelf;
       return uniqueBy(varied, (params) => JSON.stringify(params)).flatMap((params) => {
         const joint: Joint = { loaded, layers, requests: [first, { operation: rival.operation, params }] };
         const isAligned = valuesInAnyOrder(params) === aligned;
-        return isSelf && JSON.stringify(params) === JSON.stringify(first.params)
-          ? this.candidate(first, joint, true)
-          : this.solved(first, joint, wanted, isAligned);
+        if (isSelf && JSON.stringify(params) === JSON.stringify(first.params))
+          return this.candidate(first, joint, true);
+        const isClosest = isAligned || !hasMet;
+        const met = this.solved(first, joint, wanted, isAligned, isClosest);
+        hasMet ||= met.some(({ isOneSided }) => !isOneSided);
+        return [...met, ...(isClosest ? this.withOtherChoices(first, joint) : [])];
       });
     });
   }
@@ -189,6 +213,21 @@ export class Joiner {
     ] as const;
     const layers = { top: loaded.start, below: first.layers };
     return this.candidate({ ...first, signature: "in a free range" }, { loaded, layers, requests }, true);
+  }
+
+  /** The first request locks a gap, having found nothing, and the second is on another row, which may lie beside it. */
+  private besideGap(): RankedMeeting[] {
+    const inGaps = this.isSelf ? this.base.witnesses.filter((witness) => locksGap(this.lab, witness)) : [];
+    for (const first of inGaps.slice(0, MOST_BASES)) {
+      const differ = ({ calls: [a, b] }: Meeting): boolean =>
+        this.rival.dimensions.parameters.some(
+          ({ name, role }) => role === "identity" && a.params[name] !== b.params[name],
+        );
+      const worksToo = ({ trails }: RankedMeeting): boolean => trails.every((trail) => eventsOf(trail).some(isDeed));
+      const meeting = this.candidatesFrom(first, []).find((each) => differ(each) && worksToo(each));
+      if (meeting) return [{ ...meeting, merit: meeting.merit + MERIT_OF_ALIGNMENT }];
+    }
+    return [];
   }
 
   private eased(first: Witness): Witness {
@@ -213,6 +252,7 @@ export class Joiner {
       ...[...layoutsOf(this.lab, working), ...onTiedRows(this.lab, working)].flatMap(({ name, first, joint }) =>
         this.solved({ ...first, signature: name }, joint, first, true),
       ),
+      ...this.besideGap(),
       ...leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [
         ...this.inFreeRange(first),
         ...this.candidatesFrom(this.eased(first), rivals),

@@ -6,6 +6,7 @@ import { Lab } from "../explore/prepared-design.js";
 import { Budget } from "../explore/search/budget.js";
 import { unstartable } from "../explore/start/data/scenario-data.js";
 import { findWitnesses } from "../explore/start/find-witnesses.js";
+import { uniqueBy } from "../model/collections.js";
 import type { Design, Note } from "../model/design.js";
 import type { Problem } from "../model/source.js";
 import { allSteps, type Step } from "../model/steps.js";
@@ -57,17 +58,18 @@ export function unreachedIn(versions: readonly Design[]): Note[] {
         !all.some((other) => isAt(other.step, step)) &&
         design.operations.some(({ steps }) => allSteps(steps).some((other) => isAt(other, step))),
     );
-  return idle.flatMap(({ design, all }) =>
+  const notes = idle.flatMap(({ design, all }) =>
     all
       .filter((each) => !isReachedSomewhere(each.step) && !isNeverSent(design, each, all))
       .map((each) => noteOn(design, each)),
   );
+  return uniqueBy(notes, ({ span, text }) => `${span.start} ${text}`);
 }
 
 export function unstartableIn(design: Design): Problem[] {
   return unstartable(new Lab(design, new Budget(LIMITS)).machine).map(({ scenario: { name, span }, reason }) => ({
     span,
     message: `the scenario "${name}" cannot start: ${reason}`,
-    mend: "Give each row its key, its parents, and the `not null` columns that a step reads.",
+    mend: "Give each row its key, its parents, its own values in unique columns, and the `not null` columns that a step reads.",
   }));
 }

@@ -111,6 +111,18 @@ describe("keys", () => {
     expect((await designOf(printDesign(design))).scenarios[0].given.resources).toEqual(expected);
     expect(await complaintAbout(steps, scenario({ seen: [7] }))).toMatch(/is a set in Redis.*{KEY: \[MEMBER\]}/);
   });
+
+  test("leave a table of the same name its given rows", async () => {
+    const given = { seen: [{ id: 1 }], "seen:a": [7] };
+    const { scenarios } = await withSteps("redis SCARD seen:{who}", {
+      entities: { seen: { fields: { id: "int primary key" } } },
+      scenarios: { one: { given, requests: [{ run: { who: "a" } }] } },
+    });
+    expect(scenarios[0].given).toEqual({
+      tables: { seen: [{ id: 1 }] },
+      resources: { seen: [{ key: ["a", 7], value: true }] },
+    });
+  });
 });
 
 describe("a document", () => {

@@ -81,7 +81,9 @@ export class Scenarios {
     for (const each of given.flatMap((one) => withWholeKeys(one, familiesIn(this.design.resources)))) {
       const [table, resource] = [catalog.find(each.name), resources.get(each.name)];
       const family = resource?.redis ?? (table ? undefined : families.get(each.name));
-      if (family) this.addKeys({ ...each, name: resource?.name ?? family.name }, family, values);
+      // Keys in Redis are often named for the table that they copy.
+      const isRows = Array.isArray(each.data) && each.data.some(isRecord);
+      if (family && !(table && isRows)) this.addKeys({ ...each, name: resource?.name ?? family.name }, family, values);
       else if (table && (!resource || Array.isArray(each.data))) tables.set(table.name, this.rows(each, table));
       else if (resource) values.set(resource.name, this.entries(each));
       else this.refuseName(each.name, each.span);

@@ -25,9 +25,9 @@ export function foundBy({ explorers }: Derivation): Map<Operation, Found> {
   return new Map(explorers.map((explorer) => [explorer.operation, explorer]));
 }
 
-/** The runs that only served to fill the first tables. Their steps count as reached, so they must be examined too. */
+/** The runs that only served to reach other data. Their steps count as reached, so they must be examined too. */
 function passedOver({ search, witnesses }: Found): Witness[] {
-  return search.acting().filter(({ path }) => !witnesses.some((kept) => kept.path === path));
+  return search.pioneers.filter(({ path }) => !witnesses.some((kept) => kept.path === path));
 }
 
 export function derive(lab: Lab): Derivation {

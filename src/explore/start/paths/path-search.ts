@@ -32,6 +32,8 @@ export class PathSearch {
   readonly scope: Scope;
   /** The steps that no run has yet made take effect. */
   readonly unreached: Set<Step>;
+  /** Each was the first to make some step take effect. */
+  readonly pioneers: Witness[] = [];
   readonly flips: Flips;
   /** The first witness of each signature. */
   private readonly known = new Map<string, Witness>();
@@ -256,7 +258,9 @@ export class PathSearch {
     const { lab, operation, unreached } = this;
     lab.budget.spend(witness.runs.states);
     const reached = unreached.size > 0 ? stepsReached(lab, operation, witness, witness.params, witness.runs) : [];
-    for (const step of unreached) if (reached.includes(positionOf(operation, step))) unreached.delete(step);
+    const opened = [...unreached].filter((step) => reached.includes(positionOf(operation, step)));
+    for (const step of opened) unreached.delete(step);
+    if (opened.length > 0) this.pioneers.push(witness);
     return true;
   }
 }

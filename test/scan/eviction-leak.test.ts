@@ -14,7 +14,7 @@ it("finds the side index that an eviction forgets, and shows both paths", async 
   expect(findings).toMatchObject([
     { rule: "eviction-leak", subject: "owners", fixes: [{ code: "owners.delete(old);" }] },
   ]);
-  expect(findings[0].evidence.map(({ line }) => line)).toEqual([5, 9, 12, 10]);
+  expect(findings[0].evidence.map(({ line }) => line)).toEqual([5, 9, 6, 12, 10]);
 });
 
 it("reports a sibling that nothing removes once, as an eviction leak", async () => {

@@ -92,6 +92,7 @@ describe("reported", () => {
     expect(finding.evidence.map(({ line, code }) => [line, code])).toEqual([
       [8, "seen map[string]time.Time"],
       [19, "s.seen[id] = time.Now()"],
+      [17, expect.stringContaining("r *http.Request")],
     ]);
     expect(finding.fixes[0].code).toContain("delete(s.seen, key)");
     expect(finding.test).toContain("Server.ServeHTTP");

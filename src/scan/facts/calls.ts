@@ -71,7 +71,7 @@ function pass(
   for (const target of targets) {
     walker.link(target, "call", call.line, { call, isGuess: callee.isGuess });
     if (isVague) continue;
-    if (target.self && isCollection(receiver.type?.shape)) refer(target.self, receiver);
+    if (target.self && isCollection(receiver.type?.shape)) refer(target.self, receiver, via);
     for (const [at, { name, value, inputs }] of args.entries()) {
       const variable = name ? target.parameters.find((each) => each.name === name) : target.parameters[at];
       if (variable) walker.put({ variable, depth: 0, via }, value, inputs);

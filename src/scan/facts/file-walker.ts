@@ -125,6 +125,15 @@ export class FileWalker extends Walker {
     const mark = this.read.length;
     if (value) this.cast(value, held.type?.owner);
     const inputs = this.read.slice(mark);
+    // `var store Store` makes one.
+    if (
+      !value &&
+      this.unit.language.folderScoped &&
+      !node.type?.isPointer &&
+      held.type?.owner?.methods.size &&
+      !held.type.owner.declared?.isInterface
+    )
+      held.type.owner.creations.push(site);
     const [does, added] = deedOf(node, held.type?.shape, this.unit);
     const given = value && node.operator === "=" ? this.valueOf(value) : { places: NONE };
     if (target.kind === "index") {

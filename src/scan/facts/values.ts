@@ -7,7 +7,7 @@ import { inherited, type Type, type Unit, type Variable } from "./program.js";
 import { isCollection, itemOf, type Types } from "./types.js";
 
 const NOTHING: StaticValue = { places: NONE };
-const NUMBER: Type = { name: "number", shape: "counter", args: NONE };
+export const NUMBER: Type = { name: "number", shape: "counter", args: NONE };
 const TEXT: Type = { name: "string", args: NONE };
 /** How many variables deep a type is followed. */
 const MOST_STEPS = 40;

@@ -4,7 +4,7 @@ import type { CodeNode } from "../code.js";
 import { type CodeSite, type Expression, framesOf, type Unit } from "../facts/program.js";
 import { everyNode, lastName, NONE, namesAlong } from "../nodes.js";
 import { isSame } from "./conditions.js";
-import { SETTINGS } from "./key-ranges.js";
+import { SETTINGS } from "./keys/ranges.js";
 
 /** It is written out, or is a variable that starts so and never grows. */
 function isFixedList(node: CodeNode | undefined, unit: Unit): boolean {

@@ -13,8 +13,8 @@ import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { configuredKeysOf, isVetted } from "./allow-lists.js";
 import { testsOf } from "./conditions.js";
-import { type KeyOrigin, originOfName } from "./key-ranges.js";
-import { KeyTracer } from "./key-tracer.js";
+import { type KeyOrigin, whatIsNamed } from "./keys/ranges.js";
+import { traceKey } from "./keys/tracer.js";
 import { isHandshake } from "./partial-removals.js";
 import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
 import { isStamped, PER_CALLER, valuesOf } from "./signs.js";
@@ -49,20 +49,18 @@ function isAnyKey(node: CodeNode | undefined): boolean {
 }
 
 /** Its file looks the same key up in the configuration. */
-function isConfigured({ node, unit }: Expression, { range, isFromRequest }: KeyOrigin): boolean {
-  return (range === "unknown" || range === "installed") && !isFromRequest && configuredKeysOf(unit).has(lastName(node));
+function isConfigured({ node, unit }: Expression, { range, source }: KeyOrigin): boolean {
+  return (
+    (range === "unknown" || range === "installed") && source !== "request" && configuredKeysOf(unit).has(lastName(node))
+  );
 }
 
 /** Tells how far one place can make a collection grow. */
 export class Origins {
-  private readonly keys: KeyTracer;
-
   constructor(
     private readonly facts: Facts,
     private readonly phases: Phases,
-  ) {
-    this.keys = new KeyTracer(facts, phases);
-  }
+  ) {}
 
   of(access: VariableAccess, grown: Grown, depth: number): KeyOrigin {
     const { variable, shape } = grown;
@@ -72,11 +70,15 @@ export class Origins {
     if (/(Config|Options|Settings)$/.test(variable.owner?.name ?? "")) return { range: "few" };
     // A listener that a request leaves behind is a new function each time.
     if (this.isMadeByRequest(shape === "set" ? key?.node : value, site) && (!key || shape !== "map"))
-      return { range: "endless", isFromRequest: true, isFresh: true };
+      return { range: "endless", source: "fresh" };
     // An index into a list overwrites.
     if (key && shape === "list" && !depth) return { range: "fixed" };
     if (!key) return shape === "list" || depth ? this.ofItems(access, variable, named) : { range: "few" };
     return isVetted(key, site) ? { range: "fixed" } : this.ofKey(key, access, grown, named, depth);
+  }
+
+  private trace(key: Expression, { isStatic, owner }: Variable): KeyOrigin {
+    return traceKey(key, { facts: this.facts, phases: this.phases, home: isStatic ? undefined : owner });
   }
 
   private isMadeByRequest(node: CodeNode | undefined, site: CodeSite): boolean {
@@ -92,13 +94,13 @@ export class Origins {
     named: string,
     depth: number,
   ): KeyOrigin {
-    const traced = this.keys.trace(key);
+    const traced = this.trace(key, variable);
     const local = isByIdentity && !depth ? key.unit.symbols.get(key.node) : undefined;
     const isNew =
       local?.kind === "variable" &&
       local.role === "local" &&
       local.values?.some(({ node }) => node.kind === "make" || (node.kind === "call" && node.makes));
-    if (isNew) return { range: "endless", name: local.name, isFresh: true };
+    if (isNew) return { range: "endless", name: local.name, source: "fresh" };
     const isCode = value?.kind === "function" || CALLBACKS.ends(lastName(value));
     if (!depth && traced.range !== "fixed" && isHandshake(variable.name))
       return { ...traced, range: "endless", name: variable.name, isPassing: true };
@@ -108,19 +110,19 @@ export class Origins {
     if (
       (REGISTERS.starts(named) || REGISTRIES.isIn(variable.name) || isCode) &&
       traced.range !== "endless" &&
-      !traced.isFromRequest
+      traced.source !== "request"
     )
       return { range: "few" };
     if (isConfigured(key, traced)) return { range: "few" };
     if (traced.range !== "unknown") return traced;
     // Patterns and expressions are the program's or its operator's.
     const isCompiled = valuesOf(value, site).some((node) => contains(node, (part) => COMPILES.isIn(lastName(part))));
-    if (!traced.isFromRequest && isCompiled) return { range: "few" };
-    const ofType = originOfName(this.facts.values.of(key.node, key.unit).type?.name ?? "");
-    if (ofType.range !== "unknown") return { ...ofType, isFromRequest: traced.isFromRequest };
+    if (traced.source !== "request" && isCompiled) return { range: "few" };
+    const ofType = whatIsNamed(this.facts.values.of(key.node, key.unit).type?.name ?? "");
+    if (ofType.range !== "unknown") return { ...traced, ...ofType };
     // `locksBySession` and `sessionLocks` say what their keys are.
     const words = /by(.*)/i.exec(variable.name)?.[1] ?? variable.name.replace(/(_[a-z]+|[A-Z][a-z]+)$/, "");
-    const implied = originOfName(words);
+    const implied = whatIsNamed(words);
     return implied.range === "endless" ? { ...traced, range: "many" } : traced;
   }
 
@@ -135,11 +137,11 @@ export class Origins {
     const isDistinct = testsOf(site).some((test) =>
       contains(test, (node) => node.kind !== "literal" && lastName(node) === variable.name),
     );
-    if (isDistinct && value) return this.keys.trace({ node: value, unit: site.routine.unit });
+    if (isDistinct && value) return this.trace({ node: value, unit: site.routine.unit }, variable);
     const phase = this.phases.at(site);
     // An item has no key that could bear a guess out.
     if (guess && !variable.name.match(/[A-Z_]/)) return { range: "unknown" };
-    if (this.phases.isForEachRequest(site)) return { range: "endless", isFromRequest: true };
+    if (this.phases.isForEachRequest(site)) return { range: "endless", source: "request" };
     if (site.frame?.kind === "loop" && site.frame.endless) return { range: "endless" };
     const callers = site.routine.callers.map((edge) => edge.site.routine.name);
     const isRepeated =

@@ -8,6 +8,8 @@ export interface Life {
   readonly isAssumed?: boolean;
   /** The collection that keeps its owner, where nothing removes the owner from that. */
   readonly keptIn?: Variable;
+  /** Its owner looks like one that lasts, but only work in service makes one, and nothing is seen to keep it. */
+  readonly isMadeInWork?: boolean;
   /** Where its owner is removed or replaced. */
   readonly endsAt?: CodeSite;
 }

@@ -57,10 +57,11 @@ function ofKept(owner: Owner, kept: Life, made: readonly Life[]): Life {
 }
 
 /** For what a function makes that may run once or all the time. */
-function ofLooks(owner: Owner, maker: CodeRoutine): Life {
+function ofLooks(owner: Owner, maker: CodeRoutine, phase: number): Life {
   // A function that the program calls to do some work is done with what it made, unless that looks like a service.
   const isInWork = maker.callers.length > 0 && !isStartName(maker);
-  if (isService(owner)) return isInWork && !isShownToLast(owner) ? UNSURE : ASSUMED;
+  if (isService(owner) && !isInWork) return ASSUMED;
+  if (isService(owner)) return { ...(isShownToLast(owner) ? ASSUMED : UNSURE), isMadeInWork: !(phase & STARTUP) };
   return isInWork ? PASSING : UNSURE;
 }
 
@@ -199,7 +200,7 @@ export class Lifetimes {
       return !isRare && !runsAtBirth(site, variable.owner) && !runsAtShutdown(site.routine);
     });
     if (end) return { lifetime: "component", endsAt: end.site };
-    return depth ? { ...life, keptIn: variable } : life;
+    return depth ? { ...life, keptIn: variable, isMadeInWork: false } : life;
   }
 
   /** A function that returns what it makes is a factory, whose callers decide. */
@@ -225,6 +226,6 @@ export class Lifetimes {
     if (!(phase & SERVICE)) return phase && !isWork ? { lifetime: "component" } : SCRATCH;
     // Calls that are matched by name spread every phase far, so only a short and sure way from a handler settles it.
     if (this.phases.isForEachRequest(site) || !(phase & (STARTUP | OPEN))) return PASSING;
-    return ofLooks(owner, routine);
+    return ofLooks(owner, routine, phase);
   }
 }

@@ -10,15 +10,17 @@ import {
   type Variable,
   type VariableAccess,
 } from "../facts/program.js";
+import { NUMBER } from "../facts/values.js";
 import type { Shape } from "../languages/language.js";
 import { lastName, NONE } from "../nodes.js";
 import { type Uses, usesOf } from "./aliases.js";
 import { removalsOf } from "./find-removals.js";
 import { Origins } from "./growth-origins.js";
-import { isWider, type KeyOrigin, widest } from "./key-ranges.js";
+import { byWidth, isWider, type KeyOrigin, widest } from "./keys/ranges.js";
 import { isLasting, type Life } from "./life.js";
 import { Lifetimes } from "./lifetimes.js";
 import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
+import { type Position, positionOf } from "./positions.js";
 import { isRefusedWhenFull } from "./refusals.js";
 import type { Removal, Subject } from "./removal.js";
 import { isMeantToLast } from "./signs.js";
@@ -47,6 +49,7 @@ export interface MemoryPiece extends Uses, Level {
   readonly isLight: boolean;
   /** Its keys are objects, and two that are equal are still two keys. */
   readonly isByIdentity: boolean;
+  readonly position?: Position;
   /** For a collection of collections. */
   readonly entries?: Level;
 }
@@ -94,6 +97,13 @@ export class Memory {
     this.origins = new Origins(facts, phases);
   }
 
+  private kindOf(variable: Variable): { type?: Type; position?: Position } {
+    const type = this.facts.values.typeOf(variable);
+    const position = variable.role === "local" || type?.owner ? undefined : positionOf(variable);
+    // A position may be an id or a time, and start as nothing.
+    return { type: position && !type?.shape ? NUMBER : type, position };
+  }
+
   pieceOf(variable: Variable): MemoryPiece | undefined {
     if (!variable.accesses && !variable.holders) return undefined;
     // A local that only takes another's value is a second name for that.
@@ -102,14 +112,14 @@ export class Memory {
       variable.values?.every(({ node }) => node.kind === "name" || node.kind === "member")
     )
       return undefined;
-    const type = this.facts.values.typeOf(variable);
+    const { type, position } = this.kindOf(variable);
     const shape = type && shapeOf(type);
     const isLocal = variable.role === "local";
     if (!type || !shape || (isLocal && !isLasting(this.lifetimes.of(variable)))) return undefined;
     const uses = usesOf(variable);
     const wanted = shape === "counter" ? ["count", "discount"] : ["grow"];
     const changes = uses.accesses.filter(({ does, guess }) => wanted.includes(does) && guess !== "among");
-    if (changes.length === 0 && !OWN_BOUNDS[shape]) return undefined;
+    if (changes.length === 0 && !OWN_BOUNDS[shape] && !position) return undefined;
     const found = this.lifetimes.of(variable);
     if (found.lifetime === "scratch") return undefined;
     const isUnsure = found.lifetime === "request" && found.isAssumed;
@@ -124,6 +134,7 @@ export class Memory {
       shape,
       type,
       life,
+      position,
       isLight,
       isByIdentity: isByIdentity(variable, type),
     };
@@ -169,9 +180,7 @@ export class Memory {
           origin: isTraced(at) ? this.origins.of(access, piece, depth) : { range: "few" },
         }),
       )
-      .sort(
-        (a, b) => Number(isWider(b.origin.range, a.origin.range)) - Number(isWider(a.origin.range, b.origin.range)),
-      );
+      .sort((a, b) => byWidth(a.origin, b.origin));
     const subject: Subject = {
       ...piece,
       isList: shape === "list",

@@ -91,20 +91,14 @@ function ownPhase(routine: CodeRoutine): number {
 /** Works out when each function runs, from the entry points down the call graph. */
 export class Phases {
   private readonly phases = new Map<CodeRoutine, number>();
-  /** The call by which service first reaches a function. */
-  private readonly reachedBy = new Map<CodeRoutine, Edge>();
-
   constructor({ routines }: CodeProgram) {
     for (const routine of routines) this.phases.set(routine, ownPhase(routine));
-    // Entry points go first, so that a function is reached by its shortest way.
-    const queue = routines
-      .filter((routine) => this.of(routine))
-      .sort((a, b) => (this.of(b) & REQUEST) - (this.of(a) & REQUEST));
+    const queue = routines.filter((routine) => this.of(routine));
     for (const routine of queue) {
       for (const edge of routine.calls) {
         const [before, passed] = [this.of(edge.callee), this.passedBy(edge)];
         if ((before | passed) === before) continue;
-        if (passed & REQUEST && !(before & REQUEST)) this.reachedBy.set(edge.callee, edge);
+
         this.phases.set(edge.callee, before | passed);
         queue.push(edge.callee);
       }
@@ -146,24 +140,20 @@ export class Phases {
     );
   }
 
-  /** A handler leads to it in a few calls, none of them a guess, and none into what sets something up. */
   isForEachRequest({ routine }: CodeSite): boolean {
-    const leads = (each: CodeRoutine, depth: number): boolean =>
-      !!(this.of(each) & REQUEST) &&
-      (!!(each.func && isHandler(each.func)) ||
-        (depth > 0 &&
-          !isStartName(each) &&
-          each.callers
-            .slice(0, 8)
-            .some(({ how, isGuess, site }) => how === "call" && !isGuess && leads(site.routine, depth - 1))));
-    return leads(routine, MOST_CALLS);
+    return !!this.handlerOf(routine);
   }
 
-  /** The handler of a request that leads to a function. */
-  handlerOf(routine: CodeRoutine): CodeRoutine | undefined {
-    let entry = routine;
-    for (let edge = this.reachedBy.get(entry); edge; edge = this.reachedBy.get(entry)) entry = edge.site.routine;
-    return this.of(entry) & REQUEST ? entry : undefined;
+  /** A handler that leads to it in a few calls, none of them a guess, and none into what sets something up. */
+  handlerOf(routine: CodeRoutine, depth = MOST_CALLS): CodeRoutine | undefined {
+    if (!(this.of(routine) & REQUEST)) return undefined;
+    if (routine.func && isHandler(routine.func)) return routine;
+    if (depth === 0 || isStartName(routine)) return undefined;
+    for (const { how, isGuess, site } of routine.callers.slice(0, 8)) {
+      const handler = how === "call" && !isGuess ? this.handlerOf(site.routine, depth - 1) : undefined;
+      if (handler) return handler;
+    }
+    return undefined;
   }
 }
 

@@ -20,12 +20,14 @@ export function valuesOf(value: CodeNode | undefined, { routine }: CodeSite): Co
   return [value ?? [], made?.kind === "variable" ? (made.values ?? NONE).map(({ node }) => node) : []].flat();
 }
 
+export function isClock(node: CodeNode): boolean {
+  return node.kind === "call"
+    ? node.args.length === 0 && CLOCKS.test(lastName(node))
+    : node.kind === "name" && node.name === "now";
+}
+
 /** It notes the time, and so records something that happened. */
 export function isStamped(value: CodeNode | undefined, site: CodeSite): boolean {
-  const isClock = (node: CodeNode): boolean =>
-    node.kind === "call"
-      ? node.args.length === 0 && CLOCKS.test(lastName(node))
-      : node.kind === "name" && node.name === "now";
   return valuesOf(value, site).some((node) => contains(node, isClock));
 }
 

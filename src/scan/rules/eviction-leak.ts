@@ -1,7 +1,7 @@
 import { titleOf, type VariableAccess } from "../facts/program.js";
-import { isWider, widest } from "../map/key-ranges.js";
+import { isFromOutside, isWider, widest } from "../map/keys/ranges.js";
 import { spelled } from "../nodes.js";
-import { about, doubtsAbout, referenceTo } from "./memory-wording.js";
+import { about, doubtsAbout, entranceOf, referenceTo } from "./memory-wording.js";
 import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
 import { leaksOf, type SiblingLeak } from "./sibling-leaks.js";
 
@@ -30,7 +30,7 @@ function ofOverwrite({ forgotten, evicted, eviction }: SiblingLeak, { site }: Va
   };
 }
 
-function flawOf({ forgotten, evicted, eviction, filled, emptied }: SiblingLeak): CodeFlaw {
+function flawOf({ forgotten, evicted, eviction, filled, emptied, mayGoLater }: SiblingLeak): CodeFlaw {
   const { site, key } = eviction.access;
   const [remover, growth] = [titleOf(site.routine), filled?.[0].access ?? forgotten.growths[0]];
   const isUnseen = eviction.access.does === "grow";
@@ -38,6 +38,7 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: SiblingLeak):
   const together = filled ? "is filled together with" : otherwise;
   const evidence = [
     ...(growth ? [shownAt(growth.site, filled ? `is filled together with ${evicted.name}` : "gains an entry")] : []),
+    ...entranceOf(forgotten.growths[0]),
     ...(emptied ? [shownAt(emptied[0].access.site, `here it is removed together with ${evicted.name}`)] : []),
     shownAt(site, `${isUnseen ? "can evict" : "removes"} from ${evicted.name}, and not from ${forgotten.name}`),
   ];
@@ -45,11 +46,14 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: SiblingLeak):
     ...doubtsAbout(forgotten, growth),
     ...(emptied || !filled ? [`what else removes from ${forgotten.name} is taken not to come after ${remover}`] : []),
   ];
-  const { range, isFromRequest } = widest(forgotten.growths.map(({ origin }) => origin));
-  const ofOpenKey = isFromRequest && filled && !emptied ? "high" : "med";
+  const own = widest(forgotten.growths.map((each) => each.origin));
+  // What is filled beside a sibling grows as that does, unless its own keys are known to be few.
+  const origin = filled && own.range === "unknown" ? widest([own, ...evicted.growths.map((each) => each.origin)]) : own;
+  const isOpen = origin.range === "endless" || (isFromOutside(origin) && isWider(origin.range, "installed"));
+  const ofOpenKey = origin.source === "request" && !origin.isUnsure && filled && !emptied ? "high" : "med";
   return {
     ...about(forgotten, ...evidence),
-    severity: isWider(range, "installed") ? ofOpenKey : "low",
+    severity: isOpen && !mayGoLater ? ofOpenKey : "low",
     doubts,
     message: `${forgotten.name} ${together} ${evicted.name}, but ${isUnseen ? `${evicted.name} also evicts by itself` : `${remover} removes only from ${evicted.name}`}. Each such removal leaves an entry behind.`,
     fix: {

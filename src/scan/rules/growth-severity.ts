@@ -1,9 +1,11 @@
 /** How much a collection that has no bound matters. */
 import { basename } from "node:path";
 import type { Severity } from "../../model/design.js";
+import { isFromOutside } from "../map/keys/ranges.js";
 import { isMadeForOne, isShownToLast } from "../map/lifetime-hints.js";
 import type { Growth, Level, MemoryPiece } from "../map/memory.js";
 import { CACHES, hasExpiry, isStamped, MEMORIES } from "../map/signs.js";
+import { durableTwinOf } from "../map/stand-ins.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
@@ -11,8 +13,8 @@ import { Vocabulary } from "../words.js";
 const RENEWED = new Vocabulary("token oauth jwks discovery config credential secret");
 
 const LIMITS = new Vocabulary("limiter attempt throttle");
-const DISCOVERS = new Vocabulary("watcher monitor poller scraper");
 
+const DISCOVERS = new Vocabulary("watcher monitor poller scraper");
 /** Their values are not the program's to choose. */
 const OPEN_KEYS = new Vocabulary("path dir cwd date day hostname");
 const RECORDS = new Vocabulary("record track observe");
@@ -45,8 +47,8 @@ function remembers(piece: MemoryPiece, { key, value, site }: Growth): boolean {
 /** Nothing that was read keeps its owner, and the owner's looks speak against a long life, or not for one. */
 function mayBeBrief({ life, variable: { owner } }: MemoryPiece, { removals }: Level, { origin }: Growth): boolean {
   if (!life.isAssumed || !owner?.declared) return false;
-  if (isMadeForOne(owner)) return true;
-  const isKeyOpen = origin.range === "endless" || !!origin.isFromRequest;
+  if (isMadeForOne(owner) || (life.isMadeInWork && origin.source !== "request")) return true;
+  const isKeyOpen = !!origin.isPassing || origin.source === "request" || origin.source === "message";
   return !isKeyOpen && !isShownToLast(owner) && removals.length === 0;
 }
 
@@ -58,24 +60,25 @@ export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Se
   if (!key && life.isAssumed && (variable.role === "local" || life.keptIn)) return "low";
   if (
     mayBeBrief(piece, level, growth) ||
-    (WARNINGS.isIn(variable.name) && !origin.isPassingId && !origin.isFromRequest)
+    (durableTwinOf(piece.accesses) && !isMeantToGo(piece, level)) ||
+    (WARNINGS.isIn(variable.name) && !origin.isPassingId && origin.source !== "request")
   )
     return "low";
-  const isSent = !!origin.isFromRequest && !origin.isAnswer;
+  const isSent = origin.source === "request" && !origin.isUnsure;
   if (origin.range === "endless") return isSent && (!key || origin.isPassing) ? "high" : "med";
   return key ? severityByKey(piece, level, growth, isSent) : "low";
 }
 
 /** For a key that is not known to come and go. */
 function severityByKey(piece: MemoryPiece, level: Level, growth: Growth, isSent: boolean): Severity {
-  const { isLight, variable } = piece;
   const { origin } = growth;
   // What a watcher finds comes and goes without a word to it.
-  if (DISCOVERS.ends(variable.owner?.name ?? "") && !isLight) return "med";
+  if (DISCOVERS.ends(piece.variable.owner?.name ?? "") && !piece.isLight && origin.source !== "unknown") return "med";
   // A request names what an operator has set up, and a limit is kept before that is looked up.
   if (origin.range === "installed") return isSent && LIMITS.isIn(piece.name) ? "med" : "low";
-  if (isSent || isMeantToGo(piece, level)) return "med";
+  if (!isFromOutside(origin)) return "low";
+  if (isMeantToGo(piece, level)) return "med";
   // A few bytes for each row of a table are a leak, but a slow one.
-  if (origin.range === "many") return isLight ? "low" : "med";
-  return origin.isFromRequest || remembers(piece, growth) ? "med" : "low";
+  if (origin.range === "many") return piece.isLight ? "low" : "med";
+  return isSent || remembers(piece, growth) ? "med" : "low";
 }

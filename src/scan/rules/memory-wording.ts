@@ -1,5 +1,6 @@
 import { type CodeSite, titleOf, type VariableAccess } from "../facts/program.js";
-import type { MemoryPiece } from "../map/memory.js";
+import type { KeySource } from "../map/keys/ranges.js";
+import type { Growth, MemoryPiece } from "../map/memory.js";
 import { isPageFile, runsInPage } from "../map/pages.js";
 import type { Removal, Weakness } from "../map/removal.js";
 import { Vocabulary } from "../words.js";
@@ -37,6 +38,24 @@ export function about(
   const write = accesses.find(({ does, guess }) => (does === "grow" || does === "count") && guess !== "among");
   const isInPage = isPageFile(variable.unit) || (!!write && runsInPage(write.site.routine));
   return { subject: name, at, isInPage, evidence: [{ ...at, text }, ...more] };
+}
+
+const ENTRANCES: Partial<Record<KeySource, string>> = {
+  request: "the key comes from this request",
+  message: "the key comes from a message that arrives here",
+  caller: "the key comes from a caller outside the code that was read",
+  fresh: "the key is made anew here",
+  clock: "the key comes from the clock",
+  lookup: "the key is looked up here",
+};
+
+/** Where the key enters the program, unless that is the line that uses it. */
+export function entranceOf(growth: Growth | undefined): CodeFlaw["evidence"] {
+  if (!growth) return [];
+  const { source = "unknown", at } = growth.origin;
+  const text = ENTRANCES[source];
+  const isShown = at?.line === growth.site.line && at.file === growth.site.routine.unit.file;
+  return text && at?.line && !isShown ? [{ ...at, text }] : [];
 }
 
 export function weakRemovalsOf(removals: readonly Removal[]): CodeFlaw["evidence"] {

@@ -4,6 +4,7 @@ import type { StateMap } from "../map/index.js";
 import { isLasting } from "../map/life.js";
 import { type MemoryPiece, nameOf } from "../map/memory.js";
 import { SERVICE } from "../map/phases.js";
+import { durableTwinOf } from "../map/stand-ins.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, referenceTo } from "./memory-wording.js";
 import { ofBaseline } from "./phantoms/baselines.js";
@@ -11,6 +12,7 @@ import { ofDialogue, ofReturnAddress } from "./phantoms/conversations.js";
 import { leftOutFieldsOf } from "./phantoms/left-out-fields.js";
 import type { Phantom } from "./phantoms/phantom.js";
 import { ofRecords } from "./phantoms/records.js";
+import { ofPosition } from "./phantoms/replays.js";
 import { ofTotal } from "./phantoms/totals.js";
 import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
 
@@ -21,7 +23,7 @@ const PASSING = new Vocabulary(
 function phantomOf(piece: MemoryPiece, map: StateMap): Phantom | undefined {
   const served = piece.accesses.filter(({ site, guess }) => map.phases.at(site) & SERVICE && guess !== "among");
   const count = served.find(({ does }) => does === "count" || does === "discount");
-  const total = count && ofTotal(piece, count, map);
+  const total = ofPosition(piece) ?? (count && ofTotal(piece, count, map));
   if (total) return total;
   const [growth] = piece.growths;
   if (!growth) return undefined;
@@ -69,7 +71,8 @@ export const phantomState: CodeRule = {
       if (!isLasting(piece.life) || PASSING.isIn(piece.name)) return [];
       const named = { ...piece, name: nameIn(piece) };
       const phantom = phantomOf(named, map);
-      return phantom ? [flawOf(named, phantom)] : [];
+      // Whoever chose the class that keeps things in memory, over the one that stores them, knows.
+      return phantom && !durableTwinOf(piece.accesses) ? [flawOf(named, phantom)] : [];
     });
     return uniqueBy([...flaws, ...leftOutFieldsOf(map)], ({ subject, at }) => `${subject} ${at.file} ${at.line}`);
   },

@@ -4,7 +4,7 @@ import type { CodeNode } from "../code.js";
 import { type CodeRoutine, type CodeSite, type Enclosure, framesOf, type VariableAccess } from "../facts/program.js";
 import { exclude, isSame, isUnderAbsence, testsEmptiness, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
-import { isWider, widest } from "../map/key-ranges.js";
+import { isWider, widest } from "../map/keys/ranges.js";
 import { isLasting } from "../map/life.js";
 import type { MemoryPiece } from "../map/memory.js";
 import { runsAtBirth } from "../map/phases.js";
@@ -14,6 +14,7 @@ import { atCallers, type ChangePair, type PieceChange, pairsOf, touchesOf } from
 import { isOnFailure } from "../map/swallowed-failures.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
+import { mayGoLater } from "./later-removals.js";
 
 export interface SiblingLeak {
   readonly forgotten: MemoryPiece;
@@ -21,6 +22,8 @@ export interface SiblingLeak {
   readonly eviction: Removal;
   readonly filled?: ChangePair;
   readonly emptied?: ChangePair;
+  /** What else removes from the forgotten one does not need the sibling's entry, and so can still come afterwards. */
+  readonly mayGoLater?: boolean;
   /** Where the sibling's entry is overwritten, for a collection that is keyed by the entry itself. */
   readonly overwrite?: VariableAccess;
 }
@@ -244,6 +247,7 @@ export const leaksOf = memoised(({ memory }: StateMap): SiblingLeak[] => {
       const apart = (together ? loosely : emptied).get(piece)?.get(other);
       return leakOf(piece, other, together, apart) ?? unseenEvictionOf(piece, together, apart) ?? [];
     });
-    return leak ?? teardownLeakOf(piece, teardownsBeside(piece)) ?? overwriteLeakOf(piece, memory) ?? [];
+    if (leak) return { ...leak, mayGoLater: mayGoLater(piece, leak.evicted, leak.eviction, drops) };
+    return teardownLeakOf(piece, teardownsBeside(piece)) ?? overwriteLeakOf(piece, memory) ?? [];
   });
 });

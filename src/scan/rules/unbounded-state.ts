@@ -6,7 +6,7 @@ import type { StateMap } from "../map/index.js";
 import type { Growth, Level, MemoryPiece } from "../map/memory.js";
 import { partsOf, spelled } from "../nodes.js";
 import { severityOf } from "./growth-severity.js";
-import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./memory-wording.js";
+import { about, doubtsAbout, entranceOf, referenceTo, weaknessOf, weakRemovalsOf } from "./memory-wording.js";
 import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
 import { leaksOf } from "./sibling-leaks.js";
 
@@ -20,16 +20,19 @@ function shown(key: CodeNode | undefined): string {
 }
 
 function doubtsOf(piece: MemoryPiece, level: Level, growth: Growth, key: string): string[] {
-  const { range, name, isFromRequest } = growth.origin;
+  const { range, name, source, isPassing, isUnsure } = growth.origin;
   const byName =
     range === "unknown"
-      ? `where ${key} comes from is not known`
+      ? `nothing is taken to hold ${key} to a few values`
       : `${name || key} is taken by its name to have ever new values`;
+  const isSent = source === "request" && !isUnsure;
+  const isRepeated = `${titleOf(growth.site.routine)} is taken to run again and again`;
   const unseen = level.removals.find(({ weakness }) => weakness === "uncalled" || weakness === "on-demand");
   return [
     ...doubtsAbout(piece, growth),
-    ...(isFromRequest ? [] : [key ? byName : `${titleOf(growth.site.routine)} is taken to run again and again`]),
-    ...(isFromRequest && key && !growth.origin.isPassing ? [`nothing is taken to hold ${key} to a few values`] : []),
+    ...(isSent && (isPassing || !key) ? [] : [key && source !== "fresh" && source !== "clock" ? byName : isRepeated]),
+    ...(key && source === "unknown" ? [`where ${key} comes from is not known`] : []),
+    ...(key && isUnsure ? [`${key} was followed through a call that was matched by name`] : []),
     ...(unseen ? [`code that was not read may call ${titleOf(unseen.access.site.routine)}`] : []),
   ];
 }
@@ -42,7 +45,7 @@ function flawOf(piece: MemoryPiece, level: Level, map: StateMap): CodeFlaw[] {
   const [what, grower] = [isInner ? `Each entry of ${piece.name}` : piece.name, titleOf(growth.site.routine)];
   const gains = key ? `gains a key for each ${key}` : `gains an item each time that ${grower} runs`;
   const weakness = level.removals.map(weaknessOf).find(Boolean);
-  const handler = map.phases.handlerOf(growth.site.routine);
+  const handler = key ? undefined : map.phases.handlerOf(growth.site.routine);
   const entry =
     handler?.func && handler !== growth.site.routine
       ? [shownAt({ routine: handler, line: handler.func.line }, "a request leads there")]
@@ -51,7 +54,7 @@ function flawOf(piece: MemoryPiece, level: Level, map: StateMap): CodeFlaw[] {
   const { phrases } = piece.variable.unit.language;
   return [
     {
-      ...about(piece, shownAt(growth.site, gains), ...entry, ...weakRemovalsOf(level.removals)),
+      ...about(piece, shownAt(growth.site, gains), ...entry, ...entranceOf(growth), ...weakRemovalsOf(level.removals)),
       severity: severityOf(piece, level, growth),
       doubts: doubtsOf(piece, level, growth, key),
       message: `${what} ${gains}, and ${weakness ? `nothing bounds it: ${weakness}` : "nothing removes any"}.`,
@@ -69,7 +72,7 @@ function flawOf(piece: MemoryPiece, level: Level, map: StateMap): CodeFlaw[] {
 
 /** An emitter's keys are its events, so it grows only by listeners that are made anew. */
 function isFewListeners({ shape, growths }: MemoryPiece): boolean {
-  return shape === "emitter" && !growths[0]?.origin.isFresh;
+  return shape === "emitter" && growths[0]?.origin.source !== "fresh";
 }
 
 export const unboundedState: CodeRule = {

@@ -2,7 +2,7 @@ import type { CodeUse } from "../../model/scan.js";
 import { type CodeRoutine, namedAround } from "../facts/program.js";
 import type { StateMap } from "../map/index.js";
 import { isCalled } from "../map/phases.js";
-import type { CodeColumn, CodeTable, TableUse } from "../map/tables/table.js";
+import { type CodeColumn, type CodeTable, isTally, type TableUse } from "../map/tables/table.js";
 import type { CodeFlaw, CodeRule } from "./rule.js";
 
 const MOST_UNWRITTEN = 3;
@@ -64,7 +64,7 @@ function ofTable({ name, model, declaredAt, readers, writers, columns }: CodeTab
   ];
 }
 
-function ofColumn(table: CodeTable, { name, at, readers, writers }: CodeColumn): CodeFlaw {
+function ofColumn(table: CodeTable, { name, at, readers, writers, isOptional, isSearched }: CodeColumn): CodeFlaw {
   const subject = `${table.model ?? table.name}.${name}`;
   const written = table.writers
     .slice(0, 1)
@@ -72,7 +72,8 @@ function ofColumn(table: CodeTable, { name, at, readers, writers }: CodeColumn):
   return {
     subject,
     at,
-    severity: "med",
+    // An override or a column on its way out is null on purpose, and its readers expect that.
+    severity: isOptional && !isSearched && !isTally(name) && !writers.length ? "low" : "med",
     doubts: [ELSEWHERE],
     message: `${subject} is read, and ${causeOf(writers)}, so it keeps its default for ever.`,
     evidence: [

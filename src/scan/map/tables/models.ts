@@ -2,7 +2,7 @@ import pluralize from "pluralize";
 import type { CodeUse } from "../../../model/scan.js";
 import type { CallNode, CodeNode, EntryNode, FieldNode } from "../../code.js";
 import type { CodeProgram, Declared, Owner, Unit, Variable } from "../../facts/program.js";
-import { contains, isMemberOf, lastName, NONE, namesAlong, textOf } from "../../nodes.js";
+import { contains, isMemberOf, lastName, NONE, namesAlong, spelled, textOf } from "../../nodes.js";
 import { wordsOf } from "../../words.js";
 import { type CodeTable, type CodeTables, columnKey } from "./table.js";
 
@@ -10,7 +10,7 @@ import { type CodeTable, type CodeTables, columnKey } from "./table.js";
 export interface OrmModel {
   readonly table: CodeTable;
   readonly declared: Declared;
-  /** Every row is made by a call of the class, so that its columns can be followed. */
+  /** Every row is made by a call or a literal of the class, so that its columns can be followed. */
   readonly isMadeByCall: boolean;
 }
 
@@ -38,7 +38,21 @@ function isFilled(value: CodeNode | undefined): boolean {
   return !!value && contains(value, fills);
 }
 
-function addColumn(table: CodeTable, { name, value, tags = "", line }: FieldNode, unit: Unit): void {
+/** It has no default and may be null, in the words of any of these ORMs. */
+function isOptional({ value, tags = "", type }: FieldNode): boolean {
+  const says = (node: CodeNode): boolean =>
+    node.kind === "call" &&
+    (/^(default|notNull)$/.test(lastName(node)) ||
+      node.named.some(
+        ({ name = "", value: given }) =>
+          (/default/.test(name) && spelled(given) !== "None") || (name === "nullable" && spelled(given) === "false"),
+      ));
+  if (value) return !contains(value, says);
+  return (!!type?.isPointer || /nullable:\s*true/.test(tags)) && !/default/.test(tags);
+}
+
+function addColumn(table: CodeTable, field: FieldNode, unit: Unit): void {
+  const { name, value, tags = "", line } = field;
   if (RELATION.test(`${tags} ${lastName(value)}`)) return;
   // A reference is set through its relation.
   const isWritten =
@@ -47,7 +61,14 @@ function addColumn(table: CodeTable, { name, value, tags = "", line }: FieldNode
     FILLS.test(tags) ||
     /(_id|Id|ID)$/.test(name) ||
     (!!value && contains(value, (part) => lastName(part).startsWith("Foreign")));
-  table.columns.set(columnKey(name), { name, at: placeOf(unit, line), readers: [], writers: [], isWritten });
+  table.columns.set(columnKey(name), {
+    name,
+    at: placeOf(unit, line),
+    readers: [],
+    writers: [],
+    isWritten,
+    isOptional: isOptional(field),
+  });
 }
 
 function classModel(owner: Owner, tables: CodeTables): OrmModel | undefined {
@@ -73,7 +94,11 @@ function classModel(owner: Owner, tables: CodeTables): OrmModel | undefined {
   table.declaredAt = placeOf(owner.unit, owner.line);
   table.mayGainRows ||= owner.heirs.length > 0 || !!meta("managed");
   for (const column of columns) addColumn(table, column, owner.unit);
-  return { table, declared: owner, isMadeByCall: !!(option("__tablename__") ?? meta("table")) };
+  return {
+    table,
+    declared: owner,
+    isMadeByCall: owner.unit.language.folderScoped ? !owner.heirs.length : !!(option("__tablename__") ?? meta("table")),
+  };
 }
 
 function tableCall(node: CodeNode | undefined): CallNode | undefined {

@@ -48,6 +48,7 @@ export class SqlReader {
     readonly tables: readonly CodeTable[];
     readonly words: ReadonlySet<string>;
     readonly at: CodeUse;
+    readonly searched: ReadonlySet<string>;
     readonly isWhole: boolean;
   }[] = [];
   private readonly set: { readonly table: CodeTable; readonly words: readonly string[]; readonly at: CodeUse }[] = [];
@@ -73,7 +74,8 @@ export class SqlReader {
     for (const { table, words, at } of this.set) {
       for (const word of new Set(words)) table.columns.get(word)?.writers.push(at);
     }
-    for (const { tables, words, at, isWhole } of this.selected) {
+    for (const { tables, words, searched, at, isWhole } of this.selected) {
+      for (const { columns } of tables) for (const [key, column] of columns) column.isSearched ||= searched.has(key);
       for (const table of isWhole ? tables : []) this.readWhole.add(table);
       for (const { columns } of tables) for (const word of words) columns.get(word)?.readers.push(at);
     }
@@ -86,7 +88,8 @@ export class SqlReader {
     while (tokens[at + 1]?.key === ".") at += 2;
     const token = tokens[at];
     const isName =
-      token?.kind === "quoted" || (token?.kind === "word" && !NOT_TABLES.test(token.key) && !token.value.includes("$"));
+      (token?.kind === "quoted" || (token?.kind === "word" && !NOT_TABLES.test(token.key))) &&
+      !token.value.includes("$");
     return [isName ? this.tables.named(token.value) : undefined, at + 1];
   }
 
@@ -108,7 +111,15 @@ export class SqlReader {
       }
     }
     if (read.length && (keys[0] === "select" || keys[0] === "with")) {
-      this.selected.push({ tables: read, words: new Set(words()), at: placeOf(tokens[0]), isWhole: selectsAll(keys) });
+      const conditions = keys.includes("where") ? tokens.slice(keys.indexOf("where")) : [];
+      const searched = new Set(conditions.map(({ value }) => columnKey(value)));
+      this.selected.push({
+        tables: read,
+        searched,
+        words: new Set(words()),
+        at: placeOf(tokens[0]),
+        isWhole: selectsAll(keys),
+      });
     }
   }
 
@@ -158,8 +169,18 @@ export class SqlReader {
   ): void {
     if (!first || NOT_COLUMNS.test(first.key) || (first.kind !== "word" && first.kind !== "quoted")) return;
     const isWritten = rest.some(({ key }, at) => FILLED.test(key) && (at > 0 || key.endsWith("serial")));
+    const isOptional = !rest.some(
+      ({ key }, at) => (key === "default" && rest[at + 1]?.key !== "null") || key === "not",
+    );
     const key = columnKey(first.value);
     if (!table.columns.has(key))
-      table.columns.set(key, { name: first.value, at: placeOf(first), readers: [], writers: [], isWritten });
+      table.columns.set(key, {
+        name: first.value,
+        at: placeOf(first),
+        readers: [],
+        writers: [],
+        isWritten,
+        isOptional,
+      });
   }
 }

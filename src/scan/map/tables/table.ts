@@ -13,6 +13,10 @@ export interface CodeColumn {
   readonly readers: TableUse[];
   /** The statements of SQL that set it. */
   readonly writers: TableUse[];
+  /** It starts as null, by which its readers can tell that it was never set. */
+  readonly isOptional: boolean;
+  /** A query picks rows by it. */
+  isSearched?: boolean;
   /** The database or the ORM fills it, or some other code may. */
   isWritten: boolean;
 }
@@ -51,4 +55,9 @@ export class CodeTables {
 /** `printCount` and `print_count` are one column. */
 export function columnKey(name: string): string {
   return name.replaceAll("_", "").toLowerCase();
+}
+
+/** What the program works out itself, and no user sends. */
+export function isTally(column: string): boolean {
+  return /(count|total|counter|used|hit|view)s?$|^(num|total|last|used)./.test(columnKey(column));
 }

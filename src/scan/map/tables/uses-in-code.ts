@@ -1,13 +1,14 @@
 import { remembered } from "../../../model/collections.js";
 import type { CodeUse } from "../../../model/scan.js";
-import type { CallNode, ClassNode, CodeNode, EntryNode } from "../../code.js";
+import type { CallNode, ClassNode, CodeNode, EntryNode, MemberNode } from "../../code.js";
 import type { Facts } from "../../facts/index.js";
-import { type CodeRoutine, type Declared, titleOf, type Unit } from "../../facts/program.js";
+import { type CodeRoutine, type Declared, type Owner, titleOf, type Unit } from "../../facts/program.js";
 import { contains, everyNode, lastName, textOf } from "../../nodes.js";
 import { Vocabulary } from "../../words.js";
 import type { OrmModel } from "./models.js";
 import { isSql, type SqlReader } from "./sql.js";
 import { type CodeTables, columnKey, type TableUse } from "./table.js";
+import { TypedWrites } from "./typed-writes.js";
 
 const READS = new Vocabulary(
   "select query from join find get first last take filter all count exists exclude scalar aggregate inner left outer",
@@ -26,7 +27,7 @@ function isNull(node: CodeNode | undefined): boolean {
   return node?.kind === "literal" && node.type === "nothing";
 }
 
-/** Goes through all code for what it does with tables. Columns are matched by name alone, which errs towards written. */
+/** Goes through all code for what it does with tables. Where no class tells, columns go by name, which errs towards written. */
 export class Mentions {
   /** By column key. */
   readonly readNames = new Map<string, CodeUse[]>();
@@ -35,6 +36,7 @@ export class Mentions {
   readonly clearedNames = new Set<string>();
   /** Strings that are one word, and so may name a table or a column to a query builder. */
   readonly quoted = new Set<string>();
+  readonly typed: TypedWrites;
   private readonly models: Map<Declared, OrmModel>;
   private readonly definitions: ReadonlySet<CodeNode | undefined>;
   private readonly handled = new Set<CodeNode>();
@@ -50,6 +52,7 @@ export class Mentions {
     models: readonly OrmModel[],
   ) {
     this.models = new Map(models.map((model) => [model.declared, model]));
+    this.typed = new TypedWrites(facts, this.models);
     this.definitions = new Set(
       models.map(({ declared }) => (declared.kind === "variable" ? declared.values?.[0]?.node : undefined)),
     );
@@ -85,10 +88,15 @@ export class Mentions {
     this.noteRead(node);
     if (this.models.size === 0) return true;
     if (node.kind === "assign") {
-      if (node.target.kind === "member") this.namesGiven(node.value).add(columnKey(node.target.name));
-    } else if (node.kind === "make") this.entries(node.entries, !!this.modelOf(node));
+      if (node.target.kind === "member") this.assignment(node.target, node.value);
+    } else if (node.kind === "make")
+      this.entries(node.entries, !!this.modelOf(node), this.typed.classOf(node, this.unit));
     else if (node.kind === "member") {
-      if (this.modelOf(node.of)) this.handled.add(node.of);
+      const model = this.modelOf(node.of);
+      if (model) this.handled.add(node.of);
+      // A column of the model itself, and not of a row, is part of a query.
+      const column = model?.table.columns.get(columnKey(node.name));
+      if (column) column.isSearched = true;
     }
     // Whatever is given the model itself may make rows of it.
     const model =
@@ -137,9 +145,20 @@ export class Mentions {
     return model;
   }
 
+  private assignment({ of, name }: MemberNode, value: CodeNode | undefined): void {
+    const owner = isNull(value) ? undefined : this.typed.classOf(of, this.unit);
+    if (owner) this.typed.note(owner, name, value, this.unit);
+    else this.namesGiven(value).add(columnKey(name));
+  }
+
   /** `count: row.count` in anything but a row only shows the column. */
-  private entries(entries: readonly EntryNode[], isRow: boolean): void {
+  private entries(entries: readonly EntryNode[], isRow: boolean, owner?: Owner): void {
     for (const { name, key, value } of entries) {
+      if (owner && name) {
+        this.typed.note(owner, name, value, this.unit);
+        continue;
+      }
+
       const set = columnKey(name ?? lastName(key));
       if (key && isNull(value)) this.handled.add(key);
       // A count that only ever starts at zero is not kept.
@@ -166,10 +185,12 @@ export class Mentions {
     }
     // Any client's `update({ data: { views } })` may write a table that SQL declares.
     everyNode(verb === "writers" ? call.args : [], (node) => {
-      if (node.kind === "make") this.entries(node.entries, true);
+      if (node.kind === "make")
+        this.entries(node.entries, true, this.models.size ? this.typed.classOf(node, this.unit) : undefined);
       return node.kind === "make";
     });
     if (this.models.size === 0) return;
+    this.typed.noteFilling(call, verb === "readers" || name === "Scan", this.unit);
     const made = this.modelOf(call.callee);
     this.entries(call.named, !!made || verb === "writers" || name === "values");
     this.setsByName ||= name === "setattr" || (name === "values" && call.named.some((entry) => entry.name === "..."));

@@ -1,4 +1,4 @@
-import { Vocabulary, wordsOf } from "../words.js";
+import { Vocabulary, wordsOf } from "../../words.js";
 
 /**
  * How many values a key can take. `fixed` follows from the code: constants, an enum, configuration. The others mostly go
@@ -8,7 +8,15 @@ import { Vocabulary, wordsOf } from "../words.js";
 const RANGES = ["fixed", "few", "installed", "unknown", "many", "endless"] as const;
 export type KeyRange = (typeof RANGES)[number];
 
-export interface KeyOrigin {
+/**
+ * Where a key's values come from. A `lookup` is an answer of storage or of code that was not read, a `caller` is one
+ * outside that code, a `message` is what a listener or a waiting loop is given, and `fresh` is a new id or serial number.
+ */
+const SOURCES = ["configuration", "unknown", "lookup", "caller", "message", "clock", "fresh", "request"] as const;
+export type KeySource = (typeof SOURCES)[number];
+
+/** What a name says of a key. */
+export interface KeyName {
   readonly range: KeyRange;
   /** What decided it, as a report shows that. */
   readonly name?: string;
@@ -16,12 +24,14 @@ export interface KeyOrigin {
   readonly isPassing?: boolean;
   /** It is the id of such a thing, which no configuration lists. */
   readonly isPassingId?: boolean;
-  /** It is made anew each time, as a random id or a serial number is. */
-  readonly isFresh?: boolean;
-  /** It was traced to what a handler is given. */
-  readonly isFromRequest?: boolean;
-  /** It is what a function gave for that, such as a row that was looked up. */
-  readonly isAnswer?: boolean;
+}
+
+export interface KeyOrigin extends KeyName {
+  readonly source?: KeySource;
+  /** Where it enters the program. */
+  readonly at?: { readonly file: string; readonly line: number };
+  /** The way from there goes through a call that was matched by name. */
+  readonly isUnsure?: boolean;
 }
 
 const PASSING = new Vocabulary(
@@ -52,18 +62,30 @@ const NEUTRAL = new Vocabulary(
   "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
 );
 export const SETTINGS = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
-export const FIXED: KeyOrigin = { range: "fixed" };
-export const UNKNOWN: KeyOrigin = { range: "unknown" };
+export const UNNAMED: KeyName = { range: "unknown" };
 
 export function isWider(a: KeyRange, b: KeyRange): boolean {
   return RANGES.indexOf(a) > RANGES.indexOf(b);
 }
 
+/** It was traced to something that brings new values for as long as the program runs. */
+export function isFromOutside({ source = "unknown" }: KeyOrigin): boolean {
+  return SOURCES.indexOf(source) >= SOURCES.indexOf("caller");
+}
+
+/** The wider first, and of open ranges those that were traced before those that were not. */
+export function byWidth(a: KeyOrigin, b: KeyOrigin): number {
+  const isShown = (each: KeyOrigin): number => Number(isFromOutside(each) && isWider(each.range, "installed"));
+  return (
+    isShown(b) - isShown(a) ||
+    RANGES.indexOf(b.range) - RANGES.indexOf(a.range) ||
+    Number(!!a.isUnsure) - Number(!!b.isUnsure) ||
+    SOURCES.indexOf(b.source ?? "unknown") - SOURCES.indexOf(a.source ?? "unknown")
+  );
+}
+
 export function widest(origins: readonly KeyOrigin[]): KeyOrigin {
-  const found = origins.reduce((a, b) => (isWider(b.range, a.range) ? b : a), FIXED);
-  return origins.some(({ isFromRequest, range }) => isFromRequest && isWider(range, "few"))
-    ? { ...found, isFromRequest: true }
-    : found;
+  return origins.toSorted(byWidth)[0] ?? { range: "fixed" };
 }
 
 function rangeOf(words: readonly string[]): KeyRange {
@@ -82,12 +104,12 @@ function rangeOf(words: readonly string[]): KeyRange {
 }
 
 /** The last word that says something decides: `sessionType` is a kind, and `providerID` identifies a kind. */
-export function originOfName(...names: string[]): KeyOrigin {
+export function whatIsNamed(...names: string[]): KeyName {
   const words = names
     .flatMap((name) => wordsOf(name.replace(/api_?key/i, "Apikey")))
     .filter((word) => !NEUTRAL.has(word));
   const range = rangeOf(words);
-  if (range === "unknown") return UNKNOWN;
+  if (range === "unknown") return UNNAMED;
   const isWholeRequest = words.length === 1 && /^req(uest)?$/.test(words[0] ?? "");
   const isPassing = range === "endless" && !isWholeRequest;
   return { range, name: names.at(-1), isPassing, isPassingId: isPassing && words.at(-1) === "id" };

@@ -40,6 +40,11 @@ export function isTracked(folder: string, name: string): boolean {
   return git(folder, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", name) !== undefined;
 }
 
+/** The files that the next commit will hold, from the root. */
+export function stagedFiles(root: string): string[] {
+  return fields(git(root, "ls-files", "-z", "--cached"));
+}
+
 /** The files that are committed although a rule of git's ignores them, from the root. */
 export function trackedDespiteRules(root: string): string[] {
   return fields(git(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"));

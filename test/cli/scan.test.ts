@@ -196,6 +196,15 @@ describe("for agents", () => {
   });
 });
 
+it("under pre-commit, passes over a file that is not part of the commit", () => {
+  const cwd = repositoryWith({ "src/main.js": "export const one = 1;\n" });
+  writeFileSync(join(cwd, "src/scratch.js"), leak("hits"));
+  const hook = () => logicAudit(["scan", "--baseline", "HEAD"], { cwd, env: { PRE_COMMIT: "1" } }).status;
+  expect(hook()).toBe(0);
+  git(cwd, "add", "-A");
+  expect(hook()).toBe(1);
+});
+
 describe("the action's `scan`", () => {
   const script = parse(readFileSync("action.yml", "utf8")).runs.steps.at(-1).run;
   const act = (mock, cwd, variables) => {

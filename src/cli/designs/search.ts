@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { glob } from "tinyglobby";
-import { trackedDespiteRules } from "../../integrations/git.js";
+import { stagedFiles, trackedDespiteRules } from "../../integrations/git.js";
 import { InputError } from "../../model/source.js";
 import { hasDesignExtension } from "../../read/files/formats.js";
 import {
@@ -41,12 +41,17 @@ function patternsIn(folder: string): string[] {
   }
 }
 
+function withFolders(file: string): string[] {
+  return file === "." ? [] : [file, ...withFolders(dirname(file))];
+}
+
 type Rules = "all" | "settings";
 
 /** Tells the paths that git, or the repository's own settings, leave out. */
 export class IsIgnored {
   private readonly rules = new Map<string, Record<Rules, Ignore>>();
   private tracked: ReadonlySet<string> | undefined;
+  private staged: ReadonlySet<string> | undefined;
 
   /** `top` is the outermost folder whose `.gitignore` counts. */
   constructor(private readonly top: string) {}
@@ -58,13 +63,20 @@ export class IsIgnored {
   has(path: string, isFolder = false): boolean {
     if (resolve(path) === this.top) return false;
     if (NEVER_SEARCHED.includes(basename(path))) return true;
+    if (this.isOutsideCommit(path)) return true;
     if (!this.matches(path, isFolder, "all")) return false;
     return !this.isTracked(path) || this.matches(path, isFolder, "settings");
   }
 
+  /** pre-commit puts changes that are not staged aside, but leaves untracked files, which must not stop a commit. */
+  private isOutsideCommit(path: string): boolean {
+    if (process.env.PRE_COMMIT !== "1") return false;
+    this.staged ??= new Set(repositoryOf(this.top) ? stagedFiles(this.top).flatMap(withFolders) : []);
+    return this.staged.size > 0 && !this.staged.has(pathFrom(this.top, path));
+  }
+
   /** Git's rules do not hold for what is committed, so one more line in `.gitignore` hides no design. */
   private isTracked(path: string): boolean {
-    const withFolders = (file: string): string[] => (file === "." ? [] : [file, ...withFolders(dirname(file))]);
     this.tracked ??= new Set(repositoryOf(this.top) ? trackedDespiteRules(this.top).flatMap(withFolders) : []);
     return this.tracked.has(pathFrom(this.top, path));
   }

@@ -20,7 +20,7 @@ import { byWidth, isWider, type KeyOrigin, widest } from "./keys/ranges.js";
 import { isLasting, type Life } from "./life.js";
 import { Lifetimes } from "./lifetimes.js";
 import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
-import { type Position, positionOf } from "./positions.js";
+import { positionOf, type ReadingPosition } from "./positions.js";
 import { isRefusedWhenFull } from "./refusals.js";
 import type { Removal, Subject } from "./removal.js";
 import { isMeantToLast } from "./signs.js";
@@ -49,7 +49,7 @@ export interface MemoryPiece extends Uses, Level {
   readonly isLight: boolean;
   /** Its keys are objects, and two that are equal are still two keys. */
   readonly isByIdentity: boolean;
-  readonly position?: Position;
+  readonly position?: ReadingPosition;
   /** For a collection of collections. */
   readonly entries?: Level;
 }
@@ -97,7 +97,7 @@ export class Memory {
     this.origins = new Origins(facts, phases);
   }
 
-  private kindOf(variable: Variable): { type?: Type; position?: Position } {
+  private kindOf(variable: Variable): { type?: Type; position?: ReadingPosition } {
     const type = this.facts.values.typeOf(variable);
     const position = variable.role === "local" || type?.owner ? undefined : positionOf(variable);
     // A position may be an id or a time, and start as nothing.

@@ -4,7 +4,7 @@ import type { CodeRoutine, CodeSite, Store, Variable, VariableAccess } from "../
 import { contains, everyNode, lastName, NONE } from "../nodes.js";
 import { calleesOf, flowOf, storesAmong } from "./reach.js";
 
-export interface Position {
+export interface ReadingPosition {
   /** Where reading goes on from it. */
   readonly read: CodeSite;
   readonly advance: VariableAccess;
@@ -28,7 +28,7 @@ function leadsTo(call: CallNode, { calls }: CodeRoutine, read: Store): boolean {
 }
 
 /** One function gives it to a read or a seek, and afterwards sets it by what that brought. */
-export function positionOf(variable: Variable): Position | undefined {
+export function positionOf(variable: Variable): ReadingPosition | undefined {
   const { accesses = NONE, feeds = NONE } = variable;
   const changes = accesses.filter(
     ({ does, value, site: { routine } }) =>

@@ -39,8 +39,6 @@ export class Lab {
   readonly reach = new ReachedSteps();
   /** Tables that were given rows although steps insert into them, since no run got that far. */
   readonly madeUp = new Set<string>();
-  /** Operations that differ only in their tables' names share what their runs come to. A test turns that off. */
-  readonly sharesRuns: boolean = true;
   readonly scale: Scale;
   readonly machine: Machine;
   readonly conflicts: Conflicts;

@@ -3,8 +3,10 @@ import { expect, vi } from "vitest";
 import { Lab } from "../../src/explore/prepared-design.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { derive } from "../../src/explore/start/find-witnesses.js";
+import * as alikeRuns from "../../src/explore/start/paths/alike-runs.js";
 import { TrackedData } from "../../src/explore/symbolic/tracked-data.js";
 import { designOf } from "../checks/auditing.js";
+import { spyOnExport } from "../spying.js";
 import { testRuns } from "../tiers.js";
 
 const SCHEMA = `
@@ -86,6 +88,8 @@ const otherSchemas = fc.constantFrom(
 );
 
 testRuns("sharing runs among tables that are alike changes no start data", { quick: 4, all: 60 }, async (runs) => {
+  const { summaryOf } = alikeRuns;
+  const summaries = spyOnExport(alikeRuns, "summaryOf");
   const renamed = (text) =>
     text.replaceAll("pots", "jars").replaceAll("cups (", "mugs (").replace("FROM cups", "FROM mugs");
   const property = fc.asyncProperty(steps, steps, steps, otherSchemas, async (shared, own, other, schema) => {
@@ -94,8 +98,15 @@ testRuns("sharing runs among tables that are alike changes no start data", { qui
       schema: SCHEMA + renamed(schema),
       operations: { make: MAKE, shared, own, ...twins },
     });
-    const unshared = Object.assign(new Lab(design, new Budget()), { sharesRuns: false });
-    expect(derivedIn(new Lab(design, new Budget()))).toBe(derivedIn(unshared));
+    summaries.mockImplementation(summaryOf);
+    const withSharing = derivedIn(new Lab(design, new Budget()));
+    // A start with timers is never shared.
+    summaries.mockImplementation((lab, operation, { start, world }, params) =>
+      summaryOf(lab, operation, { start: { ...start, timers: start.timers ?? [] }, world }, params),
+    );
+    summaries.mockClear();
+    expect(derivedIn(new Lab(design, new Budget()))).toBe(withSharing);
+    expect(summaries).toHaveBeenCalled();
   });
   await fc.assert(property, { seed: 2, ...runs });
 });

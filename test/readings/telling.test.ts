@@ -53,6 +53,20 @@ invariants:
     expect(message).toMatch(/^When an event comes on rented, or comes again, /);
   });
 
+  test("points to the repeated request, not to what follows from it", async () => {
+    const reading = `entities:
+  rentals: {lines: 9, fields: {id: serial primary key, billed: boolean not null default false}}
+operations:
+  rent:
+    lines: 9
+    client_retries: true
+    steps: ["INSERT INTO rentals DEFAULT VALUES RETURNING id", "publish rented(id = :id)"]
+  bill: {lines: 13, trigger: {queue: rented}, steps: "UPDATE rentals SET billed = true WHERE id = :id"}
+`;
+    const lines = (await findingsOf(reading)).flatMap(({ rule, line }) => (rule === "duplicate-effect" ? line : []));
+    expect(new Set(lines)).toEqual(new Set([9]));
+  });
+
   test("says so where a repeated request writes again by another path", async () => {
     const reading = `entities:
   members: {lines: 7, fields: {id: int primary key, known: boolean not null default false, points: int not null default 0}}

@@ -131,8 +131,11 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
       ? (RESUMED[operation.trigger.kind] ?? "its next run does the work again")
       : `${diagnosis.operation.name} does the work again`);
   const isRepeatItself = fault?.fault === "lost reply" || fault?.fault === "redelivery";
+  // What follows from a repeated request is mended where that request first does its work again.
+  const sentAgain = deedsOn(trail, differences).find(({ by }) => by?.program === attempt.program && by !== attempt);
   return {
     ...diagnosis,
+    at: isRepeatItself && operation !== diagnosis.operation ? sentAgain?.step : undefined,
     message: `${opening}${operation === diagnosis.operation ? "" : ` in ${operation.name}`}${isRepeatItself ? "," : `, ${again}. Then`} ${consequence(differences)}.`,
     test: faultTest(interruption, "the work was done once"),
   };

@@ -83,5 +83,5 @@ export function rootsOf(design: Design, anomaly: Anomaly, diagnosis: Diagnosis):
     return repeat.length > 0 || !deed ? repeat : [JSON.stringify([cause, told(deed)])];
   }
   if (cause === "race" && site.check) return [JSON.stringify([cause, told(site.check), told(site.step)])];
-  return at ? [...repeat, JSON.stringify([cause, told(at), trial.calls, trial.start])] : repeat;
+  return at ? [...repeat, JSON.stringify([cause, at.span.line, trial.calls, trial.start])] : repeat;
 }

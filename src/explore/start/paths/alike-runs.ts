@@ -73,7 +73,7 @@ export function summaryOf(lab: Lab, operation: Operation, { start, world }: Load
     const { path, endsOk, acts, matchesNothing, states } = probe(lab, world, operation, params, false);
     return { path, endsOk, acts, matchesNothing, states, again: undefined, reached: undefined };
   };
-  const known = lab.sharesRuns && !start.timers ? summariesIn(lab)(operation) : undefined;
+  const known = start.timers ? undefined : summariesIn(lab)(operation);
   let key = known ? JSON.stringify(params) : "";
   if (known) for (const table of lab.scopeOf(operation).tables) key += rowNamesIn(lab)(rowsOf(start, table));
   const summary = known ? remembered(known, key, summarise) : summarise();

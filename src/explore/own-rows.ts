@@ -5,12 +5,18 @@ import { footprintOf, footprintOfStep, statementsOfStep, tablesTouched } from ".
 import { rowOf } from "../analysis/access/of-instructions.js";
 import { memoised } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
+import type { Row } from "../model/sql.js";
 import { allSteps, type Step } from "../model/steps.js";
 import type { Lab } from "./prepared-design.js";
 
 interface NamedRow {
   readonly table: string;
   readonly parameter: string;
+}
+
+interface Sending {
+  readonly operation: Operation;
+  readonly params: Row;
 }
 
 interface OwnRow {
@@ -48,6 +54,12 @@ export const ownRowIn = memoised(({ design, machine }: Lab) =>
     return { row, otherSteps, own: claimsOf(ownSteps), others, onOldRows: { reads: others.reads, writes } };
   }),
 );
+
+/** Undefined unless both are about rows of one table. */
+export function onOneRow(lab: Lab, a: Sending, b: Sending): boolean | undefined {
+  const [mine, theirs] = [ownRowIn(lab)(a.operation).row, ownRowIn(lab)(b.operation).row];
+  return mine && mine.table === theirs?.table ? a.params[mine.parameter] === b.params[theirs.parameter] : undefined;
+}
 
 function meetingClaims(a: Claims, b: Claims): string[] {
   const isOverwritten = (claim: string): boolean => /^(column|resource) /.test(claim) && b.writes.has(claim);

@@ -126,7 +126,8 @@ export class Decisions {
     if (!sides) return holds;
     const own = holds ? sides.holds : sides.fails;
     const otherwise = holds ? sides.fails : sides.holds;
-    const held = own.find((way) => gapOf(way, this.values) === 0) ?? [];
+    const way = own.find((each) => gapOf(each, this.values) === 0) ?? [];
+    const held = own.length > 1 ? way.map(({ form, is }) => ({ form, is, among: own })) : way;
     const { stage } = this;
     const key = decisionKey(stage, site, holds);
     const otherKey = decisionKey(stage, site, !holds);

@@ -19,6 +19,8 @@ export interface Linear {
 export interface Condition {
   readonly form: Linear;
   readonly is: "zero" | "not negative";
+  /** Where it is a part of one way to meet a guard: all the ways. */
+  readonly among?: readonly Conjunction[];
 }
 
 /** Conditions that hold together. */

@@ -7,7 +7,7 @@ import { memoised } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Step } from "../../../model/steps.js";
 import type { Message } from "../../../simulate/world.js";
-import { claimsBeyondOwnRows, ownRowIn } from "../../own-rows.js";
+import { claimsBeyondOwnRows, onOneRow, ownRowIn } from "../../own-rows.js";
 import type { Lab } from "../../prepared-design.js";
 
 function slotOf(claim: string): Slot {
@@ -53,9 +53,8 @@ function bothTake(lab: Lab, a: Operation, b: Operation): boolean {
 export function areRivals(lab: Lab, one: Message, other: Message): boolean {
   const { machine, usage, design } = lab;
   const [a, b] = [machine.program(one.consumer ?? "").operation, machine.program(other.consumer ?? "").operation];
-  const [mine, theirs] = [ownRowIn(lab)(a).row, ownRowIn(lab)(b).row];
-  if (!mine || !theirs || !onlyCompeteIn(lab)(a)(b)) return false;
-  if (mine.table === theirs.table && one.fields[mine.parameter] === other.fields[theirs.parameter]) return false;
+  if (!ownRowIn(lab)(a).row || !ownRowIn(lab)(b).row || !onlyCompeteIn(lab)(a)(b)) return false;
+  if (onOneRow(lab, { operation: a, params: one.fields }, { operation: b, params: other.fields })) return false;
   // A deposit and a withdrawal that both name the account are meant to come in their order.
   const shareKey = [...flowOf(a, design).parameters].some(([name, slot]) =>
     [...flowOf(b, design).parameters].some(

@@ -7,6 +7,7 @@ import { positionFieldOf } from "../../experiments/ordering/outside-events.js";
 import { eventsOf, type Trail } from "../../observed/trail.js";
 import { isDeed } from "../../observed/writes.js";
 import { CLIENT_KEY } from "../../outcome/excused-differences.js";
+import { claimsBeyondOwnRows, onOneRow } from "../../own-rows.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { revalued } from "../../symbolic/data-formulas.js";
 import { layoutsOf } from "../data/arranged-rows.js";
@@ -56,7 +57,7 @@ export class Joiner {
   private readonly scope: Scope;
   private readonly bothLock: boolean;
   private readonly weighsNumbers: boolean;
-  private readonly contested = new Set<string>();
+  private readonly contested = { together: new Set<string>(), apart: new Set<string>() };
   private choicesTried = 0;
   private hasChosen = false;
   /** No invariant and no later work can tie two requests that never meet themselves. */
@@ -128,6 +129,11 @@ export class Joiner {
     ];
   }
 
+  /** Each has a row of its own, such as an order, and they may contend for a wallet. */
+  private meetBeyondOwnRows({ requests: [a, b] }: Joint): boolean {
+    return onOneRow(this.lab, a, b) === false && claimsBeyondOwnRows(this.lab, a.operation, b.operation).length > 0;
+  }
+
   /** With numbers that let the rival through too and, for the closest pairs, with those that they contend for. */
   private solved(
     first: Witness,
@@ -150,10 +156,18 @@ export class Joiner {
     const isOnSameRows =
       this.isSelf &&
       this.rival.dimensions.parameters.every(({ name, role }) => role !== "identity" || sent[name] === params[name]);
-    if (!(isClosest || isOnSameRows) || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED)
+    const isApart = !isClosest && !isOneSided && this.meetBeyondOwnRows(joint);
+    const contested = this.contested[isApart ? "apart" : "together"];
+    if (
+      !(isClosest || isOnSameRows || isApart) ||
+      isOneSided ||
+      contested.has(sort) ||
+      contested.size >= MOST_CONTESTED
+    )
       return own;
-    this.contested.add(sort);
-    return [...own, ...contestsOf(lab, scope, joint).flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
+    contested.add(sort);
+    const contests = contestsOf(lab, scope, joint);
+    return [...own, ...contests.flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
   }
 
   private withOtherChoices(first: Witness, joint: Joint): RankedMeeting[] {

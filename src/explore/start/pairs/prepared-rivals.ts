@@ -6,13 +6,15 @@
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { memoised, uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
-import { claimsBeyondOwnRows } from "../../own-rows.js";
+import { claimsBeyondOwnRows, onOneRow } from "../../own-rows.js";
 import type { Lab } from "../../prepared-design.js";
 import { type Layers, load, slice } from "../data/data.js";
 import { isDrained, placesAfter } from "../data/data-after-runs.js";
 import { isRelay } from "../data/relays.js";
+import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
 import { leadingWitnesses } from "../leading-witnesses.js";
+import { parameterDimensions } from "../paths/parameter-choices.js";
 import { probe } from "../paths/single-run.js";
 import { sentTo } from "../paths/unknowns.js";
 import { recipeFor } from "../recipes/recipe.js";
@@ -33,20 +35,24 @@ const workIn = memoised((found: Found): Witness[] =>
   ),
 );
 
-/** Whether both do their work, and it is not the same work. */
-function isInEarnest(lab: Lab, { loaded, calls }: Meeting, { search }: Found): boolean {
-  const operations = calls.map(({ operation }) => lab.machine.program(operation).operation) as [Operation, Operation];
-  const [one, two] = calls.map(({ params }, seat) =>
-    probe(lab, loaded.world, operations[seat % 2] as Operation, params, false),
-  );
-  const differ = ({ name, role, isCreated }: (typeof search.dimensions.parameters)[number]): boolean =>
-    role === "identity" && !isCreated && calls[0].params[name] !== calls[1].params[name];
-  if (!one?.acts || !two?.acts || (operations[0] === operations[1] && !search.dimensions.parameters.some(differ)))
-    return false;
-  return (
-    lab.scopeOfAll(operations).invariants.length > 0 ||
-    !lab.conflicts.collide(...operations) ||
-    makeContact(lab, one, two)
+/** Whether both do their work, it is not the same work, and they meet. */
+function isInEarnest(lab: Lab, { loaded: { world }, calls }: Meeting): boolean {
+  const sent = ({ operation, params }: Call) => ({ operation: lab.machine.program(operation).operation, params });
+  const [a, b] = [sent(calls[0]), sent(calls[1])];
+  const [one, two] = [probe(lab, world, a.operation, a.params, false), probe(lab, world, b.operation, b.params, false)];
+  const isSame = (name: string): boolean => a.params[name] === b.params[name];
+  const isOneWork = a.operation === b.operation && lookupsOf(lab, a.operation).every(isSame);
+  if (!one.acts || !two.acts || isOneWork || (a.operation !== b.operation && onOneRow(lab, a, b))) return false;
+  const isTiedOtherwise =
+    lab.scopeOfAll([a.operation, b.operation]).invariants.length > 0 ||
+    !lab.conflicts.collide(a.operation, b.operation);
+  return isTiedOtherwise || makeContact(lab, one, two);
+}
+
+/** The parameters that name something which is there. */
+function lookupsOf(lab: Lab, operation: Operation): string[] {
+  return parameterDimensions(lab, operation).flatMap(({ name, role, isCreated }) =>
+    role === "identity" && !isCreated ? name : [],
   );
 }
 
@@ -78,9 +84,9 @@ class Preparation {
   private meetingWith(second: Witness): Meeting | undefined {
     const { lab, first } = this;
     const loaded = load(lab, slice(second.layers, lab.scopeOfAll([first.operation, second.operation])));
-    const callOf = ({ operation, params }: Witness): Meeting["calls"][0] => ({ operation: operation.name, params });
+    const callOf = ({ operation, params }: Witness): Call => ({ operation: operation.name, params });
     const meeting = loaded && { loaded, layers: second.layers, calls: [callOf(first), callOf(second)] as const };
-    return meeting && second.endsOk && isInEarnest(lab, meeting, this.rival) ? meeting : undefined;
+    return meeting && second.endsOk && isInEarnest(lab, meeting) ? meeting : undefined;
   }
 
   private secondOn(wanted: Witness, layers: Layers): Witness | undefined {
@@ -124,10 +130,10 @@ export function preparedMeetings(
   b: Found,
   known: readonly Meeting[],
 ): Meeting[] {
-  const { operation, dimensions } = a.search;
-  const namesRows = a !== b || dimensions.parameters.some(({ role, isCreated }) => role === "identity" && !isCreated);
+  const { operation } = a.search;
+  const namesRows = a !== b || lookupsOf(lab, operation).length > 0;
   if (!namesRows || claimsBeyondOwnRows(lab, operation, b.search.operation).length === 0) return [];
-  if (known.some((meeting) => isInEarnest(lab, meeting, b))) return [];
+  if (known.some((meeting) => isInEarnest(lab, meeting))) return [];
   for (const [base, rival] of a === b
     ? [[a, a] as const]
     : ([

@@ -3,10 +3,10 @@ import type { Row } from "../../../model/sql.js";
 import { eventsOf, type Trail } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
 import { drain } from "../../run.js";
+import { solveAnyWay } from "../../symbolic/alternatives.js";
 import { formsOf, hasForms, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
 import { decisionKey, heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
-import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
 import { pastOf } from "../data/data.js";
 import { type Flip, hasPublisher, type Try, type Witness } from "../witness.js";
@@ -83,7 +83,7 @@ export function canFlip({ stage, otherwise }: PathDecision): boolean {
 export function solveWay(way: Conjunction, kept: Conjunction, values: Values): Values | undefined {
   const unknowns = unknownsIn(way);
   const isOneAmount = unknowns.size === 1 && [...unknowns].every(({ kind }) => kind === "parameter");
-  return solve(way, kept, values, isOneAmount ? unknowns : undefined);
+  return solveAnyWay(way, kept, values, isOneAmount ? unknowns : undefined);
 }
 
 /** An earlier decision of the run says the exact opposite, so no other data would help. */

@@ -72,8 +72,7 @@ const dataOf = (file) => parse(readFileSync(`${FOLDER}/${file}`, "utf8"));
 
 sampledEach(
   test,
-  // Which starts a long workflow gets within its bounds does depend on the order: see "Start data" in the manual.
-  fixtures(1).filter((file) => !file.includes("cold-chain")),
+  [...new Set([...fixtures(1), "workflows/cold-chain.flawed.yaml"])],
   8,
 )("reordering the declarations of %s changes no finding", async (file) => {
   // Of two operations that spoil each other's check alike, the later one is blamed, and stored ids rest on that.

@@ -17,7 +17,7 @@ import {
 import { IGNORED } from "../../src/explore/outcome/ignored-state.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { printDesign } from "../../src/write/yaml.js";
-import { designOf, isSerious, reportOn } from "../checks/auditing.js";
+import { designOf, flawsOn, isSerious, reportOn } from "../checks/auditing.js";
 
 test("the manual prints each allowance", () => {
   const rows = [
@@ -62,4 +62,28 @@ test("a step that no run reaches leaves its checks incomplete, with the guard th
   expect(observe(design, new Budget()).unreached).toMatchObject([{ guard: { kind: "require" }, isDead: false }]);
   expect(verdict).toBe("incomplete");
   expect(checks.flatMap(({ gaps }) => gaps)[0]).toContain("no run of mark got past `require size > 5`");
+});
+
+const ordering = (work) => ({
+  schema: `
+    CREATE TABLE shelves (id int PRIMARY KEY, units int NOT NULL, latest int);
+    CREATE TABLE orders (id serial PRIMARY KEY, shelf_id int NOT NULL REFERENCES shelves, size int NOT NULL, status text NOT NULL DEFAULT 'new');`,
+  queues: { placed: { delivery: "exactly-once" } },
+  operations: {
+    place:
+      "require :size > 0\nINSERT INTO orders (shelf_id, size) VALUES (:shelf, :size) RETURNING id\npublish placed(id = :id)",
+    pick: {
+      trigger: { queue: "placed" },
+      steps: `BEGIN\nSELECT shelf_id, size FROM orders WHERE id = :id FOR UPDATE\n${work}\nif rows = 1:\n  UPDATE orders SET status = 'picked' WHERE id = :id\nCOMMIT`,
+    },
+  },
+});
+
+test.each([
+  ["compete for the last units", "SET units = units - :size WHERE id = :shelf_id AND units >= :size", false],
+  ["overwrite each other", "SET latest = :size WHERE id = :shelf_id", true],
+])("whether the order of two messages counts, where they %s", async (_, update, expected) => {
+  const { findings } = await flawsOn(ordering(`UPDATE shelves ${update}`));
+
+  expect(findings.some(({ rule }) => rule === "event-reordering")).toBe(expected);
 });

@@ -43,11 +43,12 @@ export class Explorer {
     return true;
   }
 
-  /** Notes the witness. False when its path has been taken from as little data before. */
-  isLeastOnItsPath({ path, start }: Witness): boolean {
-    const isLeast = sizeOf(start) < (this.leastStarts.get(path) ?? Number.POSITIVE_INFINITY);
-    if (isLeast) this.leastStarts.set(path, sizeOf(start));
-    return isLeast;
+  /** The request with the other choices that it could store. None where they have been made in as little data before. */
+  variantsOf(witness: Witness): Witness[] {
+    const { path, start, acts } = witness;
+    if (!acts || sizeOf(start) >= (this.leastStarts.get(path) ?? Number.POSITIVE_INFINITY)) return [];
+    this.leastStarts.set(path, sizeOf(start));
+    return withOtherChoices(this.search, witness);
   }
 
   /** Runs that change nothing are alike when their signatures are. */
@@ -92,6 +93,10 @@ export class Derivation {
     this.watchers = groupBy(watched, ({ name }) => name);
   }
 
+  explorerOf({ name }: Operation): Explorer | undefined {
+    return this.byName.get(name);
+  }
+
   /** Those who see any of these tables and resources. */
   watchersOf(names: readonly string[]): Explorer[] {
     return unique(names.flatMap((name) => this.watchers.get(name) ?? []).map(({ explorer }) => explorer));
@@ -112,9 +117,7 @@ export class Derivation {
     this.lab.budget.doing = `start data for ${explorer.operation.name}`;
     const witnesses = explorer.search.witnessesIn(place.layers, place.message?.fields, isThorough);
     const depth = place.depth + 1;
-    const variants = witnesses
-      .filter((witness) => witness.acts && explorer.isLeastOnItsPath(witness))
-      .flatMap((witness) => withOtherChoices(explorer.search, witness));
+    const variants = witnesses.flatMap((witness) => explorer.variantsOf(witness));
     return [...this.follow(explorer, witnesses, depth), ...variants.flatMap((each) => this.placesFrom([each], depth))];
   }
 

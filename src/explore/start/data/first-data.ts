@@ -27,7 +27,11 @@ export function firstPlaces(derivation: Derivation): FirstPlaces {
     .filter(({ operation }) => operation.trigger.kind === "startup")
     .reduce((layers, startup) => firstAdvance(startup, layers)?.layers ?? layers, seeded);
   const advances = filling(lab, bare, searches);
-  const others = new OtherFillings(lab, searches);
+  const others = new OtherFillings(
+    lab,
+    searches,
+    (witness) => derivation.explorerOf(witness.operation)?.variantsOf(witness) ?? [],
+  );
   const [last, empty] = [advances.at(-1), { layers: flatten(bare), depth: 1 }];
   return {
     fullest: last ? { layers: flatten(last.layers), depth: 1 } : empty,

@@ -6,8 +6,8 @@ import { footprintOf, tablesWritten } from "../../../analysis/access/footprint.j
 import { columnSlot, partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { firstOf, unique } from "../../../model/collections.js";
 import type { Lab } from "../../prepared-design.js";
-import { withOtherChoices } from "../paths/passed-choices.js";
 import type { PathSearch } from "../paths/path-search.js";
+import type { Witness } from "../witness.js";
 import type { Layers } from "./data.js";
 import type { ReachedData } from "./data-after-runs.js";
 import { decidesElsewhere } from "./data-outline.js";
@@ -29,6 +29,7 @@ export class OtherFillings {
   constructor(
     private readonly lab: Lab,
     private readonly searches: readonly PathSearch[],
+    private readonly variantsOf: (witness: Witness) => Witness[],
   ) {
     this.editors = searches.flatMap((search) =>
       [...footprintOf(search.operation, lab.design).updates]
@@ -43,9 +44,9 @@ export class OtherFillings {
       .filter(({ table }) => inserts.has(table))
       .flatMap(({ search: editor }) => {
         const edit = editor.witnessesIn(layers).find(({ acts, endsOk }) => acts && endsOk);
-        return (edit ? [edit, ...withOtherChoices(editor, edit)] : []).flatMap((each) => advanceBy(editor, each) ?? []);
+        return (edit ? [edit, ...this.variantsOf(edit)] : []).flatMap((each) => advanceBy(editor, each) ?? []);
       });
-    return [...withOtherChoices(search, witness).flatMap((each) => advanceBy(search, each) ?? []), ...edits];
+    return [...this.variantsOf(witness).flatMap((each) => advanceBy(search, each) ?? []), ...edits];
   }
 
   /** Those who build on these tables, with those who make what else they need. */

@@ -15,6 +15,7 @@ import { type Layers, type Loaded, load, pastOf, slice } from "../data/data.js";
 import { canFlip, solvedParams, solveWay } from "../paths/flip-decisions.js";
 import { runEveryWay } from "../paths/single-run.js";
 import { conditionsOf, withOpenAmounts, withValues } from "../paths/unknowns.js";
+import { roomFor, withRoom } from "./room-behind.js";
 
 /** Numbers for two requests at once: enough for each of them, and enough for each but not for both. */
 
@@ -90,21 +91,44 @@ class JointSolver {
     );
   }
 
-  flipped(decisions: readonly PathDecision[], index: number, kept: Conjunction): Joint[] {
+  private roomy(behind: readonly PathDecision[], kept: Conjunction, values: Values): Values {
+    return behind.length > 0 ? withRoom(roomFor(this.joint.loaded.start, this.open), behind, kept, values) : values;
+  }
+
+  private under(values: Values): Joint[] {
     const { lab, joint } = this;
-    const all = [...conditionsOf(joint.layers), ...kept, ...heldBy(decisions.slice(0, index))];
-    const [apart, ways] = [this.apart(), decisions[index]?.otherwise ?? []];
-    const distinct = apart.length > 0 ? ways.flatMap((way) => solve([...way, ...apart], all, this.values) ?? []) : [];
-    const solutions = distinct.length > 0 ? distinct : ways.flatMap((way) => solveWay(way, all, this.values) ?? []);
-    return solutions.slice(0, 1).flatMap((values) => {
-      const layers = withValues(lab, joint.layers, values);
-      const loaded = load(lab, slice(layers, this.scope));
-      const solved = (seat: 0 | 1): Request => ({
-        operation: joint.requests[seat].operation,
-        params: solvedParams(this.open[seat] ?? {}, values),
-      });
-      return loaded ? [{ loaded, layers, requests: [solved(0), solved(1)] }] : [];
+    const layers = withValues(lab, joint.layers, values);
+    const loaded = load(lab, slice(layers, this.scope));
+    const solved = (seat: 0 | 1): Request => ({
+      operation: joint.requests[seat].operation,
+      params: solvedParams(this.open[seat] ?? {}, values),
     });
+    return loaded ? [{ loaded, layers, requests: [solved(0), solved(1)] }] : [];
+  }
+
+  /** `behind` are guards that should have room for both. */
+  flipped(
+    decisions: readonly PathDecision[],
+    index: number,
+    kept: Conjunction,
+    behind: readonly PathDecision[] = [],
+  ): Joint[] {
+    const all = [...conditionsOf(this.joint.layers), ...kept, ...heldBy(decisions.slice(0, index))];
+    const [apart, ways] = [this.apart(), decisions[index]?.otherwise ?? []];
+    const solved = (way: Conjunction, values: Values | undefined): Values[] =>
+      values ? [this.roomy(behind, [...all, ...way], values)] : [];
+    const distinct = (apart.length > 0 ? ways : [])
+      .map((way) => [...way, ...apart])
+      .flatMap((way) => solved(way, solve(way, all, this.values)));
+    const [values] =
+      distinct.length > 0 ? distinct : ways.flatMap((way) => solved(way, solveWay(way, all, this.values)));
+    return values ? this.under(values) : [];
+  }
+
+  /** As it is, but for that room. None where no number can give any. */
+  eased(kept: Conjunction, behind: readonly PathDecision[]): Joint[] {
+    const values = this.roomy(behind, [...conditionsOf(this.joint.layers), ...kept], this.values);
+    return values === this.values ? [] : this.under(values);
   }
 }
 
@@ -130,10 +154,21 @@ export function contestsOf(lab: Lab, scope: Scope, joint: Joint): Joint[] {
   if (!solver.hasUnknowns) return [];
   const orders = [solver.decisions(0, 1), solver.decisions(1, 0)];
   const alone = orders.flatMap(([first = []]) => first);
-  return orders.flatMap(([, second = []]) => {
+  return orders.flatMap(([, second = []], seat) => {
+    const guards = (orders[1 - seat]?.[0] ?? []).filter((each) => canFlip(each) && isOpen(each) && !each.isGoal);
+    const behind = (count: number): PathDecision[] =>
+      guards.filter(({ site }) => !second.slice(0, count).some((made) => made.site === site));
     const open = second.filter((decision) => canFlip(decision) && isOpen(decision));
-    return uniqueBy(open, ({ key }) => key)
+    const contests = uniqueBy(open, ({ key }) => key)
       .slice(0, MOST_CONTESTS)
-      .flatMap((decision) => solver.flipped(second, second.indexOf(decision), heldBy(alone)));
+      .map((decision) => second.indexOf(decision))
+      .flatMap((index) => solver.flipped(second, index, heldBy(alone), behind(index + 1)));
+    const isStoppedByNumbers = second.some(({ site, holds }) =>
+      guards.some((own) => own.site === site && own.holds !== holds),
+    );
+    return [
+      ...(isStoppedByNumbers ? solver.eased(heldBy([...alone, ...second]), behind(second.length)) : []),
+      ...contests,
+    ];
   });
 }

@@ -3,7 +3,10 @@
  * a row for the other. So the requests that lead to the rival's row are sent again, on the data of the first.
  */
 
+import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { partsOf } from "../../../analysis/dataflow/slots.js";
+import type { Term } from "../../../analysis/dataflow/terms.js";
 import { memoised, uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import { claimsBeyondOwnRows, onOneRow } from "../../own-rows.js";
@@ -18,13 +21,15 @@ import { parameterDimensions } from "../paths/parameter-choices.js";
 import { probe } from "../paths/single-run.js";
 import { sentTo } from "../paths/unknowns.js";
 import { recipeFor } from "../recipes/recipe.js";
-import { RecipeRunner, type Replayed } from "../recipes/replay.js";
+import { RecipeRunner, type Replayed } from "../recipes/recipe-runner.js";
 import { hasPublisher, type Witness } from "../witness.js";
-import { Joiner, type Meeting } from "./join-requests.js";
+import { Joiner, type Meeting, type RankedMeeting } from "./join-requests.js";
 import { inOrderOfNames } from "./pair-starts.js";
 import { makeContact } from "./runs-collide.js";
 
 const MOST_PATHS = 2;
+const SUPPLIES_FOR_PLENTY = 3;
+const MOST_CONTESTS = 3;
 /** How often the rival goes first, to leave too little for both. */
 const MOST_SPENT = 2;
 
@@ -61,8 +66,24 @@ function spendsWhatItTests({ design, usage }: Lab, operation: Operation): boolea
   return tested.some((slot) => usage.isQuantity(slot) && usage.isLowered(slot, new Set([operation])));
 }
 
+/** The steps that hold something stored against a bound. */
+function limitsIn({ design }: Lab, operation: Operation): number {
+  const isStored = ({ slots, counts }: Term): boolean =>
+    counts.length > 0 || slots.some((slot) => partsOf(slot).kind !== "parameter");
+  const limits = flowOf(operation, design).tests.filter(
+    (test) => isOrdering(test) && [test.left, test.right].some(isStored),
+  );
+  return new Set(limits.map(({ step }) => step)).size;
+}
+
+/** Those that were solved for come first, since the plain one may stop a racer by chance. */
+function contestsAmong([plain, ...solved]: readonly RankedMeeting[]): RankedMeeting[] {
+  const all = uniqueBy(plain ? [...solved, plain] : [], ({ loaded, calls }) => JSON.stringify([loaded.start, calls]));
+  return all.filter(({ contends }) => contends?.()).slice(0, MOST_CONTESTS);
+}
+
 class Preparation {
-  private readonly replay: RecipeRunner;
+  private readonly runner: RecipeRunner;
 
   constructor(
     private readonly lab: Lab,
@@ -75,7 +96,7 @@ class Preparation {
       const found = all.get(operation);
       return found && workIn(found)[0];
     };
-    this.replay = new RecipeRunner(lab, workOf, (layers) => {
+    this.runner = new RecipeRunner(lab, workOf, (layers) => {
       const sent = sentTo(lab, first, layers);
       return sent !== undefined && probe(lab, sent.world, first.operation, first.params).acts;
     });
@@ -91,34 +112,44 @@ class Preparation {
 
   private secondOn(wanted: Witness, layers: Layers): Witness | undefined {
     const sent = (at: Replayed): Witness | undefined =>
-      this.replay.send(wanted, at, (second) => (this.meetingWith(second) ? second : undefined));
+      this.runner.send(wanted, at, (second) => (this.meetingWith(second) ? second : undefined));
     const atOnce = sent({ layers, renaming: new Map() });
     if (atOnce) return atOnce;
-    for (const at of this.replay.endingsOf(recipeFor(this.lab, wanted), layers)) {
+    for (const at of this.runner.endingsOf(recipeFor(this.lab, wanted), layers, true)) {
       const second = sent(at);
       if (second) return second;
     }
     return undefined;
   }
 
-  private joined(second: Witness): ReturnType<Joiner["joinedIn"]> {
+  private joined(second: Witness): RankedMeeting[] {
     const meeting = this.meetingWith(second);
     return meeting ? new Joiner(this.lab, this.base, this.rival.search).joinedIn(meeting, this.first, second) : [];
   }
 
-  /** With enough for both and, where it can be had, with enough for only one. */
+  /** With more of what the rival spends, so that another limit is the one that the two meet at. */
+  private inPlenty(second: Witness): RankedMeeting[] {
+    let layers: Layers | undefined = second.layers;
+    for (let count = 0; layers && count < SUPPLIES_FOR_PLENTY; count++)
+      layers = this.runner.supplied(second.operation, layers);
+    return layers ? this.joined({ ...second, layers }) : [];
+  }
+
+  /** With enough for only one of the two, where that can be had. */
   meetingsWith(wanted: Witness): Meeting[] {
     const { lab, first } = this;
     let second = this.secondOn(wanted, first.layers);
-    const [plain, ...contests] = second ? this.joined(second) : [];
-    let contest = [plain, ...contests].find((each) => each?.contends?.());
+    const plain = second ? this.joined(second) : [];
+    let contests = contestsAmong(plain);
+    const hasTwoLimits = [first, wanted].some(({ operation }) => limitsIn(lab, operation) > 1);
+    if (second && hasTwoLimits) contests = [...contests, ...contestsAmong(this.inPlenty(second))];
     const isSpent = [first, wanted].every(({ operation }) => spendsWhatItTests(lab, operation));
-    for (let count = 0; isSpent && second && !contest && count < MOST_SPENT; count++) {
+    for (let count = 0; isSpent && second && contests.length === 0 && count < MOST_SPENT; count++) {
       const after = placesAfter(lab, second, 0).find(isDrained);
       second = after && this.secondOn(wanted, after.layers);
-      contest = second && this.joined(second).find(({ contends }) => contends?.());
+      contests = second ? contestsAmong(this.joined(second)) : [];
     }
-    return [contest ?? plain ?? []].flat();
+    return contests.length > 0 ? contests : plain.slice(0, 1);
   }
 }
 

@@ -5,6 +5,8 @@
 
 import { claimsOfFootprint, overlaps } from "../../../analysis/access/conflicts.js";
 import { footprintOfStep } from "../../../analysis/access/footprint.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { valuesOf } from "../../../analysis/dataflow/terms.js";
 import { firstOf, uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import { queueOf } from "../../../model/queues.js";
@@ -12,11 +14,14 @@ import { allSteps } from "../../../model/steps.js";
 import type { Lab } from "../../prepared-design.js";
 import { revaluedRow } from "../../symbolic/data-formulas.js";
 import { type Layers, pastOf } from "../data/data.js";
+import { isDrained, placesAfter, type ReachedData } from "../data/data-after-runs.js";
+import { isRelay } from "../data/relays.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
 import { probe } from "../paths/single-run.js";
 import { sentTo } from "../paths/unknowns.js";
 import { hasPublisher, type Witness } from "../witness.js";
-import { RecipeRunner, recipesIn } from "./replay.js";
+import { recipeFor } from "./recipe.js";
+import { RecipeRunner, recipesIn } from "./recipe-runner.js";
 
 const MOST_ENABLERS = 4;
 const MOST_STOPS = 2;
@@ -29,7 +34,19 @@ function workIn({ search }: Explorer): Witness[] {
   );
 }
 
-/** First those who write what is read last before the step, and of those the simplest. */
+/** Whether one stores a value that the other asks for by name. */
+function storesWanted({ design, usage }: Lab, writer: Operation, reader: Operation): boolean {
+  return flowOf(writer, design).assignments.some(({ slot, term }) =>
+    usage
+      .testsOf(slot)
+      .some(
+        ({ operation, op, right }) =>
+          operation === reader && op === "=" && valuesOf(right).some((value) => valuesOf(term).includes(value)),
+      ),
+  );
+}
+
+/** First those who write what is read last before the step: of those the ones who store what is asked for, or the simplest. */
 function enablersOf({ lab, explorers }: Derivation, needy: Explorer): Witness[] {
   const steps = allSteps(needy.operation.steps);
   const reads = steps
@@ -38,11 +55,13 @@ function enablersOf({ lab, explorers }: Derivation, needy: Explorer): Witness[] 
   const writers = explorers.flatMap((explorer) => {
     const { writes } = lab.conflicts.claimsOf(explorer.operation);
     const last = reads.findLastIndex((own) => overlaps(own, writes));
-    return last < 0 ? [] : { explorer, last, size: explorer.search.scope.tables.length };
+    if (last < 0) return [];
+    const fits = Number(storesWanted(lab, explorer.operation, needy.operation));
+    return { explorer, last, fits, size: explorer.search.scope.tables.length };
   });
   return writers
-    .sort((a, b) => b.last - a.last || a.size - b.size)
-    .flatMap(({ explorer }) => workIn(explorer).slice(0, 1))
+    .sort((a, b) => b.last - a.last || b.fits - a.fits || a.size - b.size)
+    .flatMap(({ explorer, fits }) => workIn(explorer).slice(0, 1 + fits))
     .slice(0, MOST_ENABLERS);
 }
 
@@ -67,11 +86,11 @@ function enable(
       const sent = sentTo(lab, stop, layers);
       return sent !== undefined && probe(lab, sent.world, stop.operation, stop.params).path.length >= stop.path.length;
     };
-    const replay = new RecipeRunner(lab, workOf, getsAsFar);
+    const runner = new RecipeRunner(lab, workOf, getsAsFar);
     for (const enabler of enablersOf(derivation, needy)) {
       const recipe = recipesIn(lab)(enabler);
       if (hasPublisher(stop) && recipe.some(({ operation }) => queuesBehind(lab, operation, needy.operation))) continue;
-      for (const { layers } of firstOf(replay.endingsOf(recipe, stop.layers), MOST_ENDINGS)) {
+      for (const { layers } of firstOf(runner.endingsOf(recipe, stop.layers), MOST_ENDINGS)) {
         const fields = hasPublisher(stop) ? revaluedRow(stop.params, pastOf(layers).values) : undefined;
         const found = search.witnessesIn(layers, fields);
         if (search.unreached.size === left) continue;
@@ -84,10 +103,34 @@ function enable(
   return false;
 }
 
+/** The other way round: the request that sets a consumer off is sent where each enabler has done its work. */
+function sendAfterEnablers(derivation: Derivation, needy: Explorer): boolean {
+  const { lab } = derivation;
+  const left = needy.search.unreached.size;
+  const stop = needy.witnesses.find(hasPublisher);
+  const senders = [stop && recipeFor(lab, stop).at(-1)?.operation].flatMap(
+    (each) => (each && derivation.explorerOf(each)) ?? [],
+  );
+  const relays = derivation.explorers.filter(
+    ({ operation }) => isRelay(lab, operation) && lab.conflicts.downstreamOf(operation).includes(needy.operation),
+  );
+  const after = (explorers: readonly Explorer[], { layers }: ReachedData): ReachedData[] =>
+    explorers.flatMap(({ search }) => derivation.placesFrom(search.witnessesIn(layers), 2));
+  for (const enabler of senders.length > 0 ? enablersOf(derivation, needy) : []) {
+    const sent = placesAfter(lab, enabler, 1)
+      .filter(isDrained)
+      .flatMap((place) => after(senders, place));
+    const passedOn = sent.filter(({ isForPolls }) => isForPolls).flatMap((place) => after(relays, place));
+    for (const place of [...sent, ...passedOn].filter(({ message }) => message?.consumer === needy.operation.name))
+      derivation.spread(derivation.visit(needy, place));
+    if (needy.search.unreached.size < left) return true;
+  }
+  return false;
+}
+
 export function runEnablers(derivation: Derivation): void {
-  const byOperation = new Map(derivation.explorers.map((explorer) => [explorer.operation, explorer]));
   const workOf = (operation: Operation): Witness | undefined => {
-    const explorer = byOperation.get(operation);
+    const explorer = derivation.explorerOf(operation);
     return explorer && workIn(explorer)[0];
   };
   // It is tried again only once it has more to go on.
@@ -97,7 +140,8 @@ export function runEnablers(derivation: Derivation): void {
     for (const needy of derivation.explorers) {
       if (needy.search.unreached.size === 0) continue;
       const known = needy.witnesses.length + enablersOf(derivation, needy).length;
-      if (tried.get(needy) !== known && enable(derivation, needy, workOf)) hasGained = true;
+      if (tried.get(needy) !== known && (sendAfterEnablers(derivation, needy) || enable(derivation, needy, workOf)))
+        hasGained = true;
       tried.set(needy, known);
     }
   }

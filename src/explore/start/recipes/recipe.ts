@@ -95,7 +95,7 @@ export function recipeOf(lab: Lab, operation: Operation, last: PastRun | undefin
     const own = named(lab.design.operations, run.operation);
     const traces = joined(tracesIn(lab)(run), ofConsumers);
     ofConsumers = hasPublisher(run) || (own && isRelay(lab, own)) ? traces : undefined;
-    const isOwn = own !== undefined && steps.length === 0 && lab.conflicts.withConsumers(own).includes(operation);
+    const isOwn = own !== undefined && steps.length === 0 && lab.scopeOf(own).operations.includes(operation);
     if (!own || ofConsumers || !(isOwn || traces.subjects.some((name) => needed.has(name)))) continue;
     steps.unshift({ ...traces, operation: own, params: run.params, combination: run.combination });
     for (const name of neededBy(lab, own)) needed.add(name);

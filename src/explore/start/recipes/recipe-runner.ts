@@ -106,7 +106,8 @@ export class RecipeRunner {
     return undefined;
   }
 
-  private supplied(operation: Operation, layers: Layers): Layers | undefined {
+  /** The data after one request that adds to a number which the operation tests. */
+  supplied(operation: Operation, layers: Layers): Layers | undefined {
     const suppliers = suppliersIn(this.lab)(operation).flatMap((each) => this.workOf(each) ?? []);
     this.isSupplying = true;
     let after: Replayed | undefined;
@@ -135,14 +136,17 @@ export class RecipeRunner {
     });
   }
 
-  /** The data after the last step of a recipe, then after the last two, and so on. A step between those may be needless here. */
-  *endingsOf(recipe: readonly RecipeStep[], layers: Layers): Generator<Replayed> {
+  /**
+   * The data after the last step of a recipe, then after the last two, and so on. A step after the first may have been done
+   * here already, and is left out. That holds for the last only where it `isMeans` to another request.
+   */
+  *endingsOf(recipe: readonly RecipeStep[], layers: Layers, isMeans = false): Generator<Replayed> {
     for (let from = recipe.length - 1; from >= 0 && this.hasTime; from--) {
       let at: Replayed = { layers, renaming: new Map() };
       const isFollowed = recipe.slice(from).every((step, index, { length }) => {
         const after = this.taken(step, at);
         if (after) at = { ...at, layers: after };
-        return after !== undefined || (index > 0 && index < length - 1);
+        return after !== undefined || (index > 0 && (isMeans || index < length - 1));
       });
       if (isFollowed) yield at;
     }

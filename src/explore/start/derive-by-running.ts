@@ -148,6 +148,15 @@ export class Derivation {
     }
   }
 
+  /** A run that was only made on the way to something else counts its steps as reached, so it must be kept and followed. */
+  followStrays(): void {
+    for (const explorer of this.explorers) {
+      const { search, witnesses } = explorer;
+      const strays = search.pioneers.filter(({ path }) => !witnesses.some((kept) => kept.path === path));
+      if (strays.length > 0) this.spread(this.follow(explorer, strays, 2));
+    }
+  }
+
   /** Visits a place with an operation, if it is new to it. */
   offer(explorer: Explorer, place: ReachedData): ReachedData[] {
     return this.admit(explorer, place) ? this.visit(explorer, place) : [];

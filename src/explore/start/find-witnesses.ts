@@ -25,20 +25,16 @@ export function foundBy({ explorers }: Derivation): Map<Operation, Found> {
   return new Map(explorers.map((explorer) => [explorer.operation, explorer]));
 }
 
-/** The runs that only served to reach other data. Their steps count as reached, so they must be examined too. */
-function passedOver({ search, witnesses }: Found): Witness[] {
-  return search.pioneers.filter(({ path }) => !witnesses.some((kept) => kept.path === path));
-}
-
 export function derive(lab: Lab): Derivation {
   const derivation = new Derivation(lab, lab.design.operations);
   const first = firstPlaces(derivation);
   derivation.spread(unique([first.fullest, first.bare, ...first.others]));
+  derivation.followStrays();
   goToLimits(derivation);
   tryLastResorts(derivation, first);
   goToLimits(derivation);
   deliverLate(derivation);
-  for (const explorer of derivation.explorers) explorer.keep(passedOver(explorer));
+  derivation.followStrays();
   return derivation;
 }
 

@@ -103,8 +103,10 @@ export function tryLastResorts(derivation: Derivation, { fullest, bare }: FirstP
   comeBetween(derivation);
   changeTwoAtOnce(derivation);
   runEnablers(derivation);
+  derivation.followStrays();
   widenSights(derivation);
   crashWriters(derivation);
   startAnew(derivation, bare);
+  derivation.followStrays();
   makeUpRows(derivation, fullest.layers);
 }

@@ -1,6 +1,6 @@
 import type { Derivation } from "../derive-by-running.js";
 import { flatten, NO_DATA } from "./data.js";
-import type { ReachedData } from "./data-after-runs.js";
+import { isDrained, type ReachedData } from "./data-after-runs.js";
 import { filling, firstAdvance } from "./filling.js";
 import { seed } from "./given-rows.js";
 import { givenTables } from "./given-tables.js";
@@ -27,15 +27,18 @@ export function firstPlaces(derivation: Derivation): FirstPlaces {
     .filter(({ operation }) => operation.trigger.kind === "startup")
     .reduce((layers, startup) => firstAdvance(startup, layers)?.layers ?? layers, seeded);
   const advances = filling(lab, bare, searches);
-  const others = new OtherFillings(
-    lab,
-    searches,
-    (witness) => derivation.explorerOf(witness.operation)?.variantsOf(witness) ?? [],
-  );
+  // The other fillings go on only from where all of a choice's work is done, and no later visit makes that choice again.
+  const midway: ReachedData[] = [];
+  const others = new OtherFillings(lab, searches, (witness) => {
+    const variants = derivation.explorerOf(witness.operation)?.variantsOf(witness) ?? [];
+    midway.push(...variants.flatMap((each) => derivation.placesFrom([each], 1)).filter((place) => !isDrained(place)));
+    return variants;
+  });
   const [last, empty] = [advances.at(-1), { layers: flatten(bare), depth: 1 }];
+  const filled = advances.flatMap((advance) => others.placesAfter(advance));
   return {
     fullest: last ? { layers: flatten(last.layers), depth: 1 } : empty,
     bare: empty,
-    others: advances.flatMap((advance) => others.placesAfter(advance)),
+    others: [...filled, ...midway],
   };
 }

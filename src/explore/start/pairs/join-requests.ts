@@ -25,7 +25,8 @@ import { contestOfChoices } from "./choice-contests.js";
 import { shareClientKey } from "./client-keys.js";
 import { contestsOf, enoughForEach, type Joint } from "./joint-numbers.js";
 import { isOneEvent, rivalParams } from "./rival-params.js";
-import { locksGap, makeContact } from "./runs-collide.js";
+import { makeContact } from "./runs-collide.js";
+import { locksGap, tippingCount } from "./telling-starts.js";
 
 const MOST_RIVALS = 3;
 const MERIT_OF_ALIGNMENT = 3;
@@ -43,7 +44,7 @@ export interface RankedMeeting extends Meeting {
   readonly isOneSided: boolean;
   /** Equal for meetings that are likely to show the same. */
   readonly sort: string;
-  /** Equal for meetings that differ only in their amounts and their data. */
+  /** Equal for meetings that differ only in their amounts, and in data that leaves the first request its path. */
   readonly aim: string;
   /** Each request's runs by itself. */
   readonly trails: readonly Trail[];
@@ -122,7 +123,7 @@ export class Joiner {
         trails: [...one.trails, ...two.trails],
         isOneSided: !(one.acts && two.acts) && !this.bothLock,
         sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
-        aim: `${operation.name} ${first.limit} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
+        aim: `${operation.name} ${first.limit} ${one.path} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
         contends:
           this.weighsNumbers && one.acts && two.acts && (first.isBoundary || contest !== "") ? contends : undefined,
       },
@@ -262,7 +263,11 @@ export class Joiner {
     // A published message exists only where its publisher left it.
     if (rivals.some(hasPublisher)) return [];
     const working = this.isSelf ? leadingWitnesses(this.base, Number.POSITIVE_INFINITY).filter(({ acts }) => acts) : [];
+    const tipping = tippingCount(this.lab, this.base, this.rival);
     return [
+      ...(tipping
+        ? this.candidatesFrom({ ...tipping, signature: "tipping", isBoundary: true }, rivals.slice(0, 1))
+        : []),
       ...[...layoutsOf(this.lab, working), ...onTiedRows(this.lab, working)].flatMap(({ name, first, joint }) =>
         this.solved({ ...first, signature: name }, joint, first, true),
       ),

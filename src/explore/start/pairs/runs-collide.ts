@@ -20,8 +20,7 @@ import { factsOfStatement } from "../../../sql/stores.js";
 import { statementsIn } from "../../../sql/walk.js";
 import { eventsOf } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
-import { type Probe, probe } from "../paths/single-run.js";
-import type { Witness } from "../witness.js";
+import type { Probe } from "../paths/single-run.js";
 
 /** What a run really touched. Two runs that never touch the same thing go the same way side by side. */
 
@@ -118,21 +117,4 @@ const touchesIn = memoised((lab: Lab) =>
 
 export function makeContact(lab: Lab, a: Probe, b: Probe): boolean {
   return clash(touchesIn(lab)(a), touchesIn(lab)(b));
-}
-
-/** Whether the run locks a gap where it finds no row, and goes on to insert into that table. */
-export function locksGap(lab: Lab, { world, operation, params, acts, matchesNothing }: Witness): boolean {
-  if (!acts || !matchesNothing) return false;
-  const statements = probe(lab, world, operation, params, false)
-    .trails.flatMap(eventsOf)
-    .filter((event) => event.kind === "sql");
-  return statements.some(({ statement, answer }, at) => {
-    if (answer.count > 0 || statement.kind === "insert" || !factsOfStatement(lab.design, statement).locksGaps)
-      return false;
-    const footprint = footprintOfStatement(statement, lab.design);
-    const locked = [...footprint.rowLocks, ...tablesWritten(footprint)];
-    return statements
-      .slice(at)
-      .some((later) => later.statement.kind === "insert" && locked.includes(later.statement.table));
-  });
 }

@@ -60,6 +60,13 @@ function retryBefore(trail: Trail, deed: Event): Step | undefined {
   return events.slice(0, events.indexOf(deed)).findLast(repeats)?.step;
 }
 
+/** A call that another operation has made already, under another key. */
+function calledAgain(deeds: readonly Event[], differences: readonly Difference[]): Event | undefined {
+  const twice = differences.find((each) => each.kind === "extra" && each.repeats && each.fact.kind === "effect");
+  const calls = deeds.filter((deed) => deed.kind === "call" && deed.effect.external === twice?.fact.subject);
+  return calls.findLast(({ by }) => by?.program !== calls[0]?.by?.program);
+}
+
 /** The same request once more, which finds the row that it has made, and adds its amount by another step. */
 function addedAgain(deeds: readonly Event[], differences: readonly Difference[]): Event | undefined {
   const isAgain = ({ by: first }: Event, { by: second }: Event): boolean =>
@@ -89,7 +96,8 @@ export function repeatedIn(
       byStep(deeds, deed).length > byStep(due, deed).length &&
       (byStep(deeds, deed).some(({ by }) => by !== deed.by) || retryBefore(trail, deed)),
   );
-  return repeats.findLast(({ kind }) => kind === "call") ?? repeats.at(-1) ?? addedAgain(deeds, differences);
+  const bySameStep = repeats.findLast(({ kind }) => kind === "call") ?? repeats.at(-1);
+  return bySameStep ?? calledAgain(deeds, differences) ?? addedAgain(deeds, differences);
 }
 
 function about(
@@ -124,7 +132,9 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
   if (!interruption || !diagnosis) return undefined;
   const { fault, opening, operation, attempt } = interruption;
   const retry = repeat && retryBefore(trail, repeat);
-  const isResumed = historyOf(trail).events.some(({ by }) => by?.program === attempt.program && by !== attempt);
+  const isByAnother = repeat?.kind === "call" && repeat === calledAgain(deedsOn(trail, differences), differences);
+  const isResumed =
+    !isByAnother && historyOf(trail).events.some(({ by }) => by?.program === attempt.program && by !== attempt);
   const again =
     (retry && `the retry on ${lineOf(retry)} runs its block again`) ??
     (isResumed

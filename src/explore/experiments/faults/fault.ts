@@ -1,4 +1,5 @@
 import { positionOf } from "../../../analysis/steps.js";
+import { unique } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
 import { allSteps, type Step } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
@@ -80,6 +81,18 @@ export class WorkJudge {
     return harmOf(differences, { lab, fault: actual.world.fault, against: "all", ...path });
   }
 
+  /** After a refusal, a call that a poll would have made in the request's place is not missed. */
+  private leftBy(settled: Trail, none: Trail, failure: FailurePath | undefined): Difference[] {
+    const { lab, world } = this.trial;
+    const stood = workViewer(lab)(world).facts;
+    const isOfPoll = ({ kind, fact }: Difference): boolean =>
+      kind === "missing" && fact.kind === "effect" && !stood.some(({ text }) => text === fact.text);
+    const differences = this.differences(settled, none, { failure, against: "none" });
+    return settled.world.fault === "refusal" && failure?.isRecorded
+      ? differences.filter((each) => !isOfPoll(each))
+      : differences;
+  }
+
   private wasToldOk(events: readonly Event[]): boolean {
     const [operation] = this.trial.operations;
     const trigger = operation?.trigger;
@@ -138,16 +151,11 @@ export class WorkJudge {
    * What "none of the work" means once a failure is recorded. Where the struck operation has work waiting at the start it is the start
    * itself, and undefined where that work is several rows or is not this trial's.
    */
-  private untouched(settled: Trail): Trail | undefined {
-    const { trial } = this;
-    const { idle, world, operations } = trial;
-    const { events } = historyOf(settled);
+  private untouched(events: readonly Event[]): Trail | undefined {
+    const { idle, world, operations } = this.trial;
     const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
     const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
-    // A sweeper that would have made the same call meets the same refusal.
-    const { refusals } = settled.world;
-    if (waiting.length === 0)
-      return refusals.length > 0 && idle.previous ? trial.settled(trailFrom(worldWith(world, { refusals }))) : idle;
+    if (waiting.length === 0) return idle;
     const isOneRow =
       waiting.filter(({ kind }) => kind === "start").length === 1 &&
       waiting.filter(({ kind }) => kind === "pass").length <= 1;
@@ -169,11 +177,11 @@ export class WorkJudge {
     const failure = failurePathIn(lab, settled, this.happy);
     const isRecorded = isFailureRecorded(settled, failure);
     if (isPutOff(settled) || (!isRecorded && isKeptForLater(settled))) return undefined;
-    const none = isRecorded ? this.untouched(settled) : idle;
+    const none = isRecorded ? this.untouched(events) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
     const mayBeNone = isRecorded || !(isPoll || this.wasToldOk(events));
-    const leftBehind = this.differences(settled, none, { failure, against: "none" });
+    const leftBehind = this.leftBy(settled, none, failure);
     if (mayBeNone && leftBehind.length === 0) return undefined;
     if (mayBeNone && this.healsByItself(settled, leftBehind)) {
       for (const { fact } of leftBehind) lab.allowed.note(NEXT_RUN, fact.subject);
@@ -230,12 +238,12 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
     operation?.clientRetries && call && trial.idle.previous
       ? [trial.settled(runOperation(lab.machine, trial.idle, operation, call.params))]
       : [];
-  let judge: WorkJudge | undefined;
   for (const [index, whole] of wholes.entries()) {
     const struck = [...strikes(trial, answered[index] as Trail, whole), ...outages(trial, whole)];
     // No fault can strike half-way through one transaction.
     if (struck.length === 0) continue;
-    judge ??= new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
+    // Of runs that end alike, the one that is struck tells what was cut off.
+    const judge = new WorkJudge(trial, unique([whole, ...wholes, ...late]), happyPathOf(lab, wholes));
     for (const settled of judgeEach(trial, watch, judge, struck)) {
       // A decline is an answer like any other, and the message that met with it can come again too.
       const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];

@@ -169,7 +169,12 @@ function discreteRange(usage: Usage, slot: Slot, column: Column): ColumnRange {
   const unentered = names.filter((value) => !entered.includes(value) && !isNeverEntered(usage, slot, value));
   const isMade = column.default !== undefined || writes.some(({ how }) => how === "insert");
   // Where the design makes the rows and moves them between values of its own, no other gets there.
-  const isWhollyWritten = isMade && !isOpen && unique(entered).length > 1;
+  // Nor would a row ever leave another value, where each write first asks for one of those.
+  const asksFirst = (write: (typeof writes)[number]): boolean =>
+    usage
+      .testsOf(slot)
+      .some(({ operation, op, right }) => operation === write.operation && op === "=" && isConstant(right));
+  const isWhollyWritten = (isMade || writes.every(asksFirst)) && !isOpen && unique(entered).length > 1;
   const other =
     !isClosed && !isWhollyWritten && (writes.length === 0 || unentered.length === 0) ? [nth(kind, offset)] : [];
   const candidates = [...unentered, ...other, ...(isNullTested && !entered.includes(null) ? [null] : [])];

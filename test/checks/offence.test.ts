@@ -59,7 +59,10 @@ test.each([
     "orders 1 and 2 have the same buyer; the first has status = 'paid', and the second has status = 'new'.",
   ],
   ["SELECT o.id FROM orders o JOIN payments p ON p.order_id = o.id", "orders 2 has a matching row in payments."],
-  ["SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM payments WHERE order_id = 1)", "there is no matching row in payments."],
+  [
+    "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM payments WHERE order_id = 1)",
+    "there is no matching row in payments with order_id = 1.",
+  ],
   ["SELECT id FROM orders WHERE id = 1 AND (total IS NULL OR total <> 7)", "orders 1 has total = 9 instead of 7."],
   ["SELECT buyer FROM orders GROUP BY buyer HAVING count(*) > 1", "orders has 2 rows with buyer = 5."],
   ["SELECT n FROM (SELECT count(*) AS n FROM orders) AS counted WHERE n > 1", "a row has n = 2."],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { exhibitOf, findingsOf, reportOn, reportOnFixture } from "./auditing.js";
+import { exhibitOf, findingsOf, flawsOn, reportOn, reportOnFixture } from "./auditing.js";
 
 const cellsOf = ({ timeline }) =>
   timeline.map(({ actor, line, text, values, mark = "", note = "" }) => [actor, line, text, ...values, mark, note]);
@@ -131,4 +131,44 @@ test("a timeline says where a rule breaks", async () => {
   const report = await reportOnFixture("consistency/completed-without-shipment.flawed.yaml");
   const [{ timeline }] = findingsOf(report, "invariant-violation");
   expect(timeline.at(-1).note).toBe("the rule is broken");
+});
+
+test("an entry that holds 0 is not told apart from a missing one by its value", async () => {
+  const { findings } = await flawsOn({
+    resources: { following: { in: "storage" } },
+    queues: { changed: {} },
+    operations: {
+      "POST /mute/:id": "publish changed(id = :id, is_muted = true)",
+      "POST /forget/:id": "publish changed(id = :id, is_muted = false)",
+      apply: {
+        trigger: { queue: "changed" },
+        steps: "if :is_muted:\n  set following[:id] = 0\nelse:\n  remove following[:id]",
+      },
+    },
+  });
+  const { message } = findings.find(({ rule }) => rule === "event-reordering");
+  expect(message).toContain("following");
+  expect(message).not.toContain("0 instead of 0");
+});
+
+test("a look that found nothing is not blamed for what its loop does after looking again", async () => {
+  const steps = [
+    "let looks = 0",
+    "while looks < 2:",
+    "  let looks = looks + 1",
+    "  SELECT id FROM drivers WHERE status = 'free' ORDER BY id LIMIT 1",
+    "  if rows = 1:",
+    "    UPDATE drivers SET status = 'busy', looks = :looks WHERE id = :id",
+    "    return",
+  ];
+  const { findings } = await flawsOn({
+    entities: { drivers: { fields: { id: "int primary key", status: "text not null default 'off'", looks: "int" } } },
+    operations: {
+      "POST /drivers/:id/start": "UPDATE drivers SET status = 'free' WHERE id = :id AND status = 'off'",
+      assign: { trigger: "poll", singleton: true, steps: steps.join("\n") },
+    },
+  });
+  const messages = findings.map(({ message }) => message).join("\n");
+  expect(messages).toContain("ends as 2 instead of 1");
+  expect(messages).not.toContain("as 'off'");
 });

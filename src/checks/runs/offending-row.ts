@@ -13,7 +13,7 @@ import { column } from "../../sql/build.js";
 import { printExpr } from "../../sql/print/index.js";
 import { isAggregate } from "../../sql/refusals/refusal.js";
 import { resourcesRead, tablesRead } from "../../sql/scope.js";
-import { childrenOf, conjuncts, labelOf } from "../../sql/walk.js";
+import { childrenOf, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/walk.js";
 import { entryText, pairsText, valueText } from "./value-text.js";
 
 const MOST_FACTS = 4;
@@ -76,12 +76,22 @@ function rowsText(count: Value): string {
   return `${valueText(count)} row${count === 1 ? "" : "s"}`;
 }
 
+/** " with status <> 'signed'": what a subquery asks of its rows by themselves. */
+function narrowing({ where }: Select): string {
+  const own = conjuncts(where).flatMap((expr) => {
+    const parts = subExpressions(expr);
+    const isOwn = parts.filter(({ kind }) => kind === "column").length === 1 && !parts.some((part) => "query" in part);
+    return isOwn ? printExpr(mapExpr(expr, (part) => (part.kind === "column" ? column(part.name) : part))) : [];
+  });
+  return own.length > 0 ? ` with ${own.join(" AND ")}` : "";
+}
+
 function factText({ expr, wanted }: Tested, value: Value, joins: readonly FromItem[]): string {
   const instead = wanted === undefined ? "" : ` instead of ${valueText(wanted)}`;
   const inner = "query" in expr ? [...tablesRead(expr.query), ...resourcesRead(expr.query)][0] : undefined;
   if (expr.kind === "exists" || expr.kind === "inQuery") {
     const isThere = Boolean(value) !== (expr.kind === "inQuery" && expr.negated);
-    return `${isThere ? "a" : "no"} matching row in ${inner}`;
+    return `${isThere ? "a" : "no"} matching row in ${inner}${narrowing(expr.query)}`;
   }
   if (expr.kind === "subquery") {
     const [item] = expr.query.items;

@@ -106,7 +106,12 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     const use =
       acts.find((event) => writes.some((write) => write.event === event && write.subject === spoiler.subject)) ??
       acts[0];
-    return [{ reader, read, spoiler, columns, use }];
+    // A loop that looks again acts on its later look.
+    const between = use ? events.slice(Math.max(at, spoiler.standsAt) + 1, events.indexOf(use)) : [];
+    const looksAgain = between.some(({ by, step, kind }) => by === reader && step === read.step && kind === read.kind);
+    return looksAgain && read.kind === "sql" && read.answer.count === 0
+      ? []
+      : [{ reader, read, spoiler, columns, use }];
   });
   const rank = ({ use, spoiler }: StaleRead): number =>
     use ? events.indexOf(use) + (events.indexOf(use) > spoiler.at ? events.length : 0) : -1;

@@ -22,7 +22,7 @@ export function crashBefore({ crash }: TrialSetup): string[] {
   return crash ? [`${crash.operation.name} has crashed${crash.step ? ` before ${lineOf(crash.step)}` : ""}`] : [];
 }
 
-/** How a flaw opens that needs no overlap and no fault. Its start may hold the work of an earlier delivery of an event from outside. */
+/** How a flaw opens that needs no overlap and no fault. A consumer's start may hold the work of an earlier delivery, or of a later request. */
 export function withoutMishap({ lab: { design }, operations: [operation], scenario, start }: TrialSetup): string {
   const plain = "Even with no race and no failure";
   if (operation?.trigger.kind !== "queue" || scenario !== undefined) return plain;
@@ -31,9 +31,8 @@ export function withoutMishap({ lab: { design }, operations: [operation], scenar
   const mayHaveRun =
     tablesWritten(footprint).some((table) => start.tables[table]?.length) ||
     resourcesWritten(footprint).some((resource) => start.resources[resource]?.length);
-  return mayHaveRun && publishesTo(design, queue).length === 0
-    ? `When an event comes on ${queue}, or comes again`
-    : plain;
+  if (publishesTo(design, queue).length > 0) return `When it gets a message on ${queue}, which may have waited`;
+  return mayHaveRun ? `When an event comes on ${queue}, or comes again` : plain;
 }
 
 /** The values, at the start, that a story's flaw rests on. */

@@ -26,6 +26,7 @@ function againstAbsent(design: Design, fact: Fact, isActual: boolean): Differenc
   const value = fact.values.value ?? null;
   if (fact.kind !== "entry" || typeof value !== "number") return undefined;
   const initial = named(design.resources, fact.subject)?.initial ?? 0;
+  if (value === initial) return undefined;
   return {
     kind: "changed",
     fact,

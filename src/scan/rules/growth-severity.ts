@@ -1,5 +1,5 @@
 /** How much a collection that has no bound matters. */
-import { basename } from "node:path";
+
 import type { Severity } from "../../model/design.js";
 import { isFromOutside } from "../map/keys/ranges.js";
 import { isMadeForOne, isShownToLast } from "../map/lifetime-hints.js";
@@ -8,9 +8,6 @@ import { CACHES, hasExpiry, isStamped, MEMORIES } from "../map/signs.js";
 import { durableTwinOf } from "../map/stand-ins.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-
-/** Of these a program has a few, which expire again and again. */
-const RENEWED = new Vocabulary("token oauth jwks discovery config credential secret");
 
 const LIMITS = new Vocabulary("limiter attempt throttle");
 
@@ -23,14 +20,10 @@ const WARNINGS = new Vocabulary("warned warning");
 
 const NUMBERS = /^(u?int\d*|float\d*|number|Duration|time\.Duration)$/;
 
-function isRenewed({ name, variable }: MemoryPiece): boolean {
-  return RENEWED.isIn(name) || RENEWED.isIn(basename(variable.unit.file));
-}
-
 /** Whoever wrote a sweep or an expiry expected ever new keys. */
 function isMeantToGo(piece: MemoryPiece, { removals }: Level): boolean {
   if (removals.some(({ weakness, isSweep }) => weakness === "uncalled" && isSweep)) return true;
-  if (isRenewed(piece)) return false;
+
   return removals.some(({ weakness }) => weakness === "on-read") || hasExpiry(piece.accesses);
 }
 
@@ -39,7 +32,7 @@ function remembers(piece: MemoryPiece, { key, value, site }: Growth): boolean {
   const { name } = piece.variable;
   if (MEMORIES.isIn(name)) return true;
   // A number with no telling name is mostly a setting, such as a size or an interval.
-  if (isRenewed(piece) || NUMBERS.test(piece.type.args[0]?.name ?? "")) return false;
+  if (NUMBERS.test(piece.type.args[0]?.name ?? "")) return false;
   const isOpen = !!key && contains(key.node, (part) => OPEN_KEYS.ends(lastName(part)));
   return isOpen ? CACHES.isIn(name) || RECORDS.starts(site.routine.name) : isStamped(value, site);
 }

@@ -26,6 +26,12 @@ interface Encounter {
   readonly alike: string;
 }
 
+/** For a race that stands only for pairs in which both operations are alike. */
+function ofVerySamePair(encounters: readonly Encounter[]): Encounter[] {
+  const both = (side: keyof Encounter): string => `${encounters.map((each) => each[side]).sort()}`;
+  return [{ own: both("own"), alike: both("alike") }];
+}
+
 class Crowd {
   /** The pairs for which others have stood. */
   passedOver = 0;
@@ -43,7 +49,7 @@ class Crowd {
     return { own, alike: isAwaited ? own : `${lookAlikesIn(lab).shapeOf(operation).form} ${parts}` };
   }
 
-  /** A race in which one of the two is turned away stands for no other. */
+  /** A race in which one of the two is turned away stands for no other kind of pair. */
   private isInEarnest({ world, operations, calls }: Trial): boolean {
     const { lab } = this;
     return operations
@@ -56,8 +62,9 @@ class Crowd {
     return lineups.map((lineup, turn) => () => {
       const own = lineup();
       trials.push(...own);
-      if (turn > 0 || !own.some((trial) => this.isInEarnest(trial))) return own;
-      for (const { own, alike } of encounters) {
+      if (turn > 0) return own;
+      const isInEarnest = own.some((trial) => this.isInEarnest(trial));
+      for (const { own, alike } of isInEarnest ? encounters : ofVerySamePair(encounters)) {
         this.raced.add(own);
         if (!this.standIns.has(alike)) this.standIns.set(alike, { starts: lineups.length, trials });
       }
@@ -87,9 +94,10 @@ class Crowd {
       this.passedOver++;
       return [];
     }
-    return encounters.every(({ alike }) => this.standIns.has(alike))
-      ? this.following(encounters, ownLineups)
-      : this.leading(encounters, ownLineups());
+    const stoodFor = [encounters, ofVerySamePair(encounters)].find((all) =>
+      all.every(({ alike }) => this.standIns.has(alike)),
+    );
+    return stoodFor ? this.following(stoodFor, ownLineups) : this.leading(encounters, ownLineups());
   }
 }
 

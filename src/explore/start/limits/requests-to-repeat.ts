@@ -20,6 +20,7 @@ import { conditionsOf, type Sent, sentTo, withOpenAmounts, withValues } from "..
 import { hasPublisher, type Witness } from "../witness.js";
 import { withRoomFor } from "./raised-capacities.js";
 import { afterOneRun, type Repetition } from "./repetition.js";
+import { suppliersIn } from "./suppliers.js";
 import { moreRowsLike, repetitionsOf } from "./ways-to-repeat.js";
 
 /** The requests whose repeats could bring some data closer to a limit. */
@@ -70,7 +71,8 @@ const insertersIn = memoised(({ lab, explorers }: Derivation) =>
 );
 
 /** The first few others that write what an operation reads, by themselves or through their consumers. */
-const feedersIn = memoised(({ lab: { conflicts }, explorers }: Derivation) => {
+const feedersIn = memoised(({ lab, explorers }: Derivation) => {
+  const { conflicts } = lab;
   const written = explorers.flatMap(({ operation }, at) =>
     conflicts
       .withConsumers(operation)
@@ -79,11 +81,16 @@ const feedersIn = memoised(({ lab: { conflicts }, explorers }: Derivation) => {
   const writers = groupBy(written, ({ claim }) => claim);
   return memoised((explorer: Explorer): Explorer[] => {
     const found = [...conflicts.claimsOf(explorer.operation).reads].flatMap((claim) => writers.get(claim) ?? []);
-    return unique(found.map(({ at }) => at))
+    const all = unique(found.map(({ at }) => at))
       .sort((a, b) => a - b)
       .flatMap((at) => explorers[at] ?? [])
-      .filter((other) => other !== explorer)
-      .slice(0, MOST_WRITERS);
+      .filter((other) => other !== explorer);
+    if (all.length <= MOST_WRITERS) return all;
+    // Among many who spend from a shared wallet, the few who fill it must not be missed.
+    const suppliers = suppliersIn(lab)(explorer.operation).flatMap(
+      (each) => all.find(({ operation }) => operation === each) ?? [],
+    );
+    return unique([...suppliers.slice(0, MOST_WRITERS / 2), ...all]).slice(0, MOST_WRITERS);
   });
 });
 

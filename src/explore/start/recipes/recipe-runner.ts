@@ -1,13 +1,12 @@
 /** Follows recipes on other data. Each request is really run, so the design can be in the data that comes of it. */
 
-import { flowOf } from "../../../analysis/dataflow/flow.js";
-import { takesAway } from "../../../analysis/dataflow/usage.js";
-import { memoised, remembered, unique } from "../../../model/collections.js";
+import { memoised, remembered } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Lab } from "../../prepared-design.js";
 import { type Layers, pastOf, slice } from "../data/data.js";
 import { isDrained, placesAfter, withGivenChildren } from "../data/data-after-runs.js";
+import { suppliersIn } from "../limits/suppliers.js";
 import { PathSearch } from "../paths/path-search.js";
 import type { Witness } from "../witness.js";
 import { type RecipeStep, recipeOf, type Traces, tracesOf } from "./recipe.js";
@@ -25,20 +24,6 @@ export interface Replayed {
 }
 
 type Request = Pick<Witness, "operation" | "params" | "combination">;
-
-/** Those who add to a number that an operation tests, the simplest first. */
-const suppliersIn = memoised((lab: Lab) =>
-  memoised((operation: Operation): Operation[] => {
-    const { usage, design, conflicts } = lab;
-    const tests = conflicts.withConsumers(operation).flatMap((member) => flowOf(member, design).tests);
-    const writes = unique(tests.flatMap(({ left, right }) => [...left.slots, ...right.slots]))
-      .filter((slot) => usage.isQuantity(slot))
-      .flatMap((slot) => usage.writesTo(slot))
-      .filter(({ how, term }) => how !== "insert" && !takesAway(term));
-    const sizeOf = (each: Operation): number => lab.scopeOf(each).tables.length;
-    return unique(writes.map((write) => write.operation)).sort((a, b) => sizeOf(a) - sizeOf(b));
-  }),
-);
 
 /** The recipe for a witness's own work, with what leads to it. */
 export const recipesIn = memoised((lab: Lab) =>

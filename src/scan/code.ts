@@ -72,6 +72,8 @@ export interface OperationNode {
   readonly kind: "operation";
   readonly operator: string;
   readonly parts: readonly CodeNode[];
+  /** For an `outcome`, the call that it is a later result of, and its place among those. */
+  readonly resultOf?: { readonly call: CallNode; readonly at: number };
 }
 
 export interface CastNode {
@@ -157,6 +159,8 @@ export interface FunctionNode {
   readonly isPrivate?: boolean;
   readonly parameters: readonly ParameterNode[];
   readonly result?: TypeName;
+  /** Those after the first, where it has several. */
+  readonly laterResults?: readonly TypeName[];
   readonly decorators: readonly CodeNode[];
   /** Names that it assigns, and that belong to an outer scope. */
   readonly outer?: readonly string[];

@@ -196,7 +196,16 @@ export class Evaluator {
     return type.shape || isClass ? { type, places: NONE } : NOTHING;
   }
 
-  private operation({ operator, parts }: OperationNode, unit: Unit): StaticValue {
+  /** A result after the first has its declared type, where that is one of the program's own. */
+  private laterResult(call: CallNode, at: number, unit: Unit): StaticValue {
+    const { routines: [callee] = NONE, isGuess } = this.of(call.callee, unit);
+    const declared = isGuess ? undefined : callee?.func?.laterResults?.[at];
+    const type = callee && declared && this.types.of(declared, callee.unit);
+    return type?.owner ? { type, places: NONE } : NOTHING;
+  }
+
+  private operation({ operator, parts, resultOf }: OperationNode, unit: Unit): StaticValue {
+    if (resultOf) return this.laterResult(resultOf.call, resultOf.at, unit);
     if (operator === "text") return { type: TEXT, places: NONE };
     if (operator === "append") return { type: parts[0] && this.of(parts[0], unit).type, places: NONE };
     if (operator !== "either") return NOTHING;

@@ -130,6 +130,19 @@ export function isFirstUse(site: CodeSite, name: string): boolean {
   );
 }
 
+/** It is made beside something else, in the branch that finds that missing. */
+export function isMadeWithOther(site: CodeSite): boolean {
+  const { frame } = site;
+  if (frame?.kind !== "branch" || frame.isPast) return false;
+  return frame.node[frame.side].some(
+    (node) =>
+      node.kind === "assign" &&
+      node.target.kind === "member" &&
+      node.value?.kind === "make" &&
+      isFirstUse({ ...site, frame: { ...frame, outer: undefined } }, node.target.name),
+  );
+}
+
 /** It stands in `if (!entry) { ...; continue; }`, and so only tidies up after what is gone already. */
 export function isUnderAbsence({ frame }: CodeSite): boolean {
   if (frame?.kind !== "branch" || frame.side !== "yes" || frame.node.yes.at(-1)?.kind !== "exit") return false;

@@ -3,11 +3,11 @@ import type { CodeNode } from "../code.js";
 import { type CodeRoutine, type CodeSite, framesOf, type Variable, type VariableAccess } from "../facts/program.js";
 import { Vocabulary } from "../words.js";
 import {
-  exclude,
   isAskedFor,
   isFirstUse,
   isForOneGroup,
   isInLoop,
+  isMadeWithOther,
   isSame,
   testsAnySize,
   testsLimit,
@@ -20,6 +20,7 @@ import { isForEach, isOnRead } from "./expiry-on-read.js";
 import { gapIn } from "./partial-removals.js";
 import { isCalled, isStopName, PERIODIC, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import { calleesOf } from "./reach.js";
+import { isPutBackLater, isRefresh } from "./refreshes.js";
 import type { Removal, Subject, Weakness } from "./removal.js";
 import { isPicked } from "./removal-triggers.js";
 import { expiresOnRead, hasDeadline } from "./signs.js";
@@ -55,21 +56,6 @@ function isEviction(drop: VariableAccess, subject: Subject): boolean {
   const { site, key, depth } = drop;
   const isOverLimit = testsOf(site, false).some((test) => testsSize(test, subject.holders, depth));
   return isOverLimit && !subject.growths.some((growth) => isSame(growth.key?.node, key?.node));
-}
-
-/** Dropped and put back at once, to move it to the end or to give it a new value. */
-function isRefresh({ site, key, depth }: VariableAccess, { growths }: Subject): boolean {
-  const frames = framesOf(site);
-  return growths.some(
-    (growth) =>
-      growth.depth === depth &&
-      growth.site.routine === site.routine &&
-      !exclude(growth.site, site) &&
-      growth.site.line > site.line &&
-      growth.site.line < site.line + 12 &&
-      isSame(growth.key?.node, key?.node) &&
-      !frames.some(({ kind }) => kind !== "branch"),
-  );
 }
 
 /** Emptying it whole is a bound where that is part of the cycle that fills it. */
@@ -132,7 +118,8 @@ function weaknessOf(access: VariableAccess, subject: Subject, isSweep: boolean):
     return access.depth > 0 || isCapping(access, subject) || isPartOfCycle(access, subject) ? undefined : "on-demand";
   if (does !== "drop" || isSweep || isEviction(access, subject)) return undefined;
   if (isRefresh(access, subject)) return "refresh";
-  return isOnRead(access, subject) ? "on-read" : undefined;
+  if (isOnRead(access, subject)) return "on-read";
+  return isPutBackLater(access, subject) ? "refresh" : undefined;
 }
 
 function boundOf(access: VariableAccess, subject: Subject, isSweep: boolean): StateBound {
@@ -185,7 +172,7 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
     // An entry that is made where it is missing is not emptied.
     const isConditional = site.frame?.kind === "branch" && !site.frame.isPast;
     if (at > 0 && (value?.kind === "make" || does === "reset") && isConditional) return false;
-    const isMade = value?.kind !== "literal" && isFirstUse(site, variable.name);
+    const isMade = value?.kind !== "literal" && (isFirstUse(site, variable.name) || isMadeWithOther(site));
     return !isMade && !runsAtBirth(site, variable.owner) && !!(phases.at(site) & ~STARTUP);
   };
   const found = accesses.filter(removes).map((access): Removal => {

@@ -13,7 +13,7 @@ import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { configuredKeysOf, isVetted } from "./allow-lists.js";
 import { testsOf } from "./conditions.js";
-import { type KeyOrigin, whatIsNamed } from "./keys/ranges.js";
+import { isFromOutside, type KeyOrigin, whatIsNamed } from "./keys/ranges.js";
 import { traceKey } from "./keys/tracer.js";
 import { isHandshake } from "./partial-removals.js";
 import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
@@ -52,6 +52,22 @@ function isAnyKey(node: CodeNode | undefined): boolean {
 function isConfigured({ node, unit }: Expression, { range, source }: KeyOrigin): boolean {
   return (
     (range === "unknown" || range === "installed") && source !== "request" && configuredKeysOf(unit).has(lastName(node))
+  );
+}
+
+/** A loop through the list comes first, and returns where an item equals what is given. */
+function followsSearch({ routine, line }: CodeSite, { name }: Variable): boolean {
+  const isMatch = (node: CodeNode): boolean =>
+    node.kind === "branch" &&
+    contains(node.test, (part) => part.kind === "operation" && part.operator === "==") &&
+    node.yes.some((last) => last.kind === "exit" && last.how === "return");
+  return !!routine.func?.body.some(
+    (node) =>
+      node.kind === "loop" &&
+      node.line < line &&
+      !!node.over &&
+      contains(node.over, (part) => lastName(part) === name) &&
+      node.body.some(isMatch),
   );
 }
 
@@ -137,7 +153,11 @@ export class Origins {
     const isDistinct = testsOf(site).some((test) =>
       contains(test, (node) => node.kind !== "literal" && lastName(node) === variable.name),
     );
-    if (isDistinct && value) return this.trace({ node: value, unit: site.routine.unit }, variable);
+    if (value && (isDistinct || followsSearch(site, variable))) {
+      const traced = this.trace({ node: value, unit: site.routine.unit }, variable);
+      // A search compares some fields of an item, so a name among its parts does not show that there are ever new ones.
+      return isDistinct || isFromOutside(traced) ? traced : { range: "unknown" };
+    }
     const phase = this.phases.at(site);
     // An item has no key that could bear a guess out.
     if (guess && !variable.name.match(/[A-Z_]/)) return { range: "unknown" };

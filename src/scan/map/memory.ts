@@ -24,6 +24,7 @@ import { positionOf, type ReadingPosition } from "./positions.js";
 import { isRefusedWhenFull } from "./refusals.js";
 import type { Removal, Subject } from "./removal.js";
 import { isMeantToLast } from "./signs.js";
+import { UnwiredRemovals } from "./unwired-removals.js";
 
 export interface Growth extends VariableAccess {
   readonly origin: KeyOrigin;
@@ -88,6 +89,7 @@ function isByIdentity({ declaredType, unit }: Variable, type: Type): boolean {
 export class Memory {
   private readonly lifetimes: Lifetimes;
   private readonly origins: Origins;
+  private readonly unwired: UnwiredRemovals;
 
   constructor(
     private readonly facts: Facts,
@@ -95,6 +97,7 @@ export class Memory {
   ) {
     this.lifetimes = new Lifetimes(facts, phases);
     this.origins = new Origins(facts, phases);
+    this.unwired = new UnwiredRemovals(facts);
   }
 
   private kindOf(variable: Variable): { type?: Type; position?: ReadingPosition } {
@@ -188,7 +191,7 @@ export class Memory {
       growths,
       phases: this.phases,
     };
-    const removals = removalsOf(subject, depth);
+    const removals = [...removalsOf(subject, depth), ...(depth ? NONE : this.unwired.of(piece.variable))];
     const level = { growths, removals };
     const ownBound = OWN_BOUNDS[shape];
     if (ownBound) return { ...level, bound: ownBound };

@@ -26,6 +26,7 @@ const STOPS = new Vocabulary(
 const ALL = new Vocabulary("all graceful gracefully on async server service before application module");
 const TIDIES = new Vocabulary("cleanup clean sweep sweeper prune purge gc evict reap janitor reset clear");
 const MOST_CALLS = 4;
+const MOST_IN_CYCLE = 200;
 const TEST_HOOKS = /(_test|Test)(s|ing)?$|^_*(test|mock)/;
 
 /** `Close` and `stopAll`, but not `closeSession`. */
@@ -74,11 +75,15 @@ function isExample({ site, callee }: Edge): boolean {
 }
 
 function ownPhase(routine: CodeRoutine): number {
-  const { func, callers, name } = routine;
+  const { func, callers } = routine;
   if (func && isHandler(func)) return REQUEST;
   if (func && isScheduled(func)) return PERIODIC;
   const isCaller = (edge: Edge): boolean => edge.site.routine !== routine && !edge.isGuess && !isExample(edge);
-  if (callers.some(isCaller) || routine.host) return 0;
+  return callers.some(isCaller) || routine.host ? 0 : phaseAsEntry(routine);
+}
+
+function phaseAsEntry(routine: CodeRoutine): number {
+  const { func, name } = routine;
   if (/^run$/i.test(name) && /(Job|Task|Cron)$/.test(routine.owner?.name ?? "")) return PERIODIC;
   if (isStartName(routine)) return STARTUP;
   if (isStopping(routine)) return SHUTDOWN;
@@ -88,12 +93,35 @@ function ownPhase(routine: CodeRoutine): number {
   return isHidden || TEST_HOOKS.test(name) ? 0 : OPEN;
 }
 
+/** Every way to it starts at itself. */
+function isOnlyInCycle(routine: CodeRoutine): boolean {
+  const above = new Set(routine.callers.map(({ site }) => site.routine));
+  for (const each of above) {
+    if (!each.callers.length || above.size > MOST_IN_CYCLE) return false;
+    for (const { site } of each.callers) above.add(site.routine);
+  }
+  return above.has(routine);
+}
+
 /** Works out when each function runs, from the entry points down the call graph. */
 export class Phases {
   private readonly phases = new Map<CodeRoutine, number>();
+  /** Code that was not read calls these, though they have callers here. */
+  readonly entriesOfCycles: ReadonlySet<CodeRoutine>;
+
   constructor({ routines }: CodeProgram) {
     for (const routine of routines) this.phases.set(routine, ownPhase(routine));
-    const queue = routines.filter((routine) => this.of(routine));
+    this.spread(routines.filter((routine) => this.of(routine)));
+    // Functions that only call each other are entered from outside, by those of them that are public.
+    const entries = routines.filter(
+      (routine) => !this.of(routine) && routine.name && !routine.parent?.func && isOnlyInCycle(routine),
+    );
+    for (const routine of entries) this.phases.set(routine, phaseAsEntry(routine));
+    this.entriesOfCycles = new Set(entries.filter((routine) => this.of(routine)));
+    this.spread([...this.entriesOfCycles]);
+  }
+
+  private spread(queue: CodeRoutine[]): void {
     for (const routine of queue) {
       for (const edge of routine.calls) {
         const [before, passed] = [this.of(edge.callee), this.passedBy(edge)];

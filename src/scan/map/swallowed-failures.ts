@@ -5,8 +5,10 @@ import { contains, everyNode, lastName, NONE } from "../nodes.js";
 
 /** Where a failure is noticed and goes no further. */
 export interface Swallowing extends CodeSite {
-  /** The function ends there. */
+  /** The function ends there, or the round of its loop does. */
   readonly leaves: boolean;
+  /** What follows that loop still runs. */
+  readonly onlySkips?: boolean;
 }
 
 const FAILURES = /^(err|error|\w+Err)$/;
@@ -68,11 +70,17 @@ export function ignoringOf({ routine, line }: CodeSite, call: CallNode): Swallow
 export function swallowingOf(site: CodeSite): Swallowing | undefined {
   const { routine } = site;
   const isExit = (node: CodeNode): boolean => node.kind === "exit";
+  const endOf = (line: number, body: readonly CodeNode[]): Swallowing => ({
+    routine,
+    line,
+    leaves: has(body, isExit),
+    onlySkips: !has(body, (node) => node.kind === "exit" && node.how !== "skip"),
+  });
   for (const frame of framesOf(site)) {
     const rescue = frame.kind === "attempt" && frame.part === "body" ? frame.node.rescue : undefined;
     if (frame.kind !== "attempt" || !rescue) continue;
     const isPassedOn = has(rescue, (node) => node.kind === "exit" && node.how === "throw");
-    return isPassedOn ? undefined : { routine, line: frame.node.line, leaves: has(rescue, isExit) };
+    return isPassedOn ? undefined : endOf(frame.node.line, rescue);
   }
   // A function with a result can pass a failure on, by returning it now or by keeping it for later.
   const mayPassOn = (node: CodeNode): boolean =>
@@ -84,7 +92,7 @@ export function swallowingOf(site: CodeSite): Swallowing | undefined {
     const isTest = node.kind === "branch" && contains(node.test, (part) => FAILURES.test(lastName(part)));
     const body = isTest ? [...node.yes, ...node.no] : NONE;
     isSettled = isTest || (node.kind === "call" && lastName(node) === "catch");
-    if (isSettled && !has(body, mayPassOn)) found = { routine, line: node.line, leaves: has(body, isExit) };
+    if (isSettled && !has(body, mayPassOn)) found = endOf(node.line, body);
     return !isSettled;
   });
   return found;

@@ -1,3 +1,4 @@
+import type { CodeNode } from "../code.js";
 import {
   type CodeRoutine,
   type CodeSite,
@@ -6,14 +7,14 @@ import {
   type Variable,
   type VariableAccess,
 } from "../facts/program.js";
-import { exclude } from "../map/conditions.js";
+import { exclude, isInLoop, isSame, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import { isLasting } from "../map/life.js";
 import type { MemoryPiece } from "../map/memory.js";
 import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
 import { flowOf } from "../map/reach.js";
 import { type Swallowing, swallowingOf } from "../map/swallowed-failures.js";
-import { lastName, spelled } from "../nodes.js";
+import { contains, lastName, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, LEDGERS, referenceTo } from "./memory-wording.js";
 import { isDurable } from "./phantoms/storage.js";
@@ -94,6 +95,32 @@ function ofDirect(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {
   return isDespiteFailure ? flawOf(piece, reset, handover, swallowing) : undefined;
 }
 
+/** A loop stores it entry by entry and passes over a failure, and then all of it is cleared. */
+function ofLoop(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {
+  const { routine } = reset;
+  const loop = routine.func?.body.findLast(
+    (node) =>
+      node.kind === "loop" &&
+      node.line < reset.line &&
+      !!node.over &&
+      contains(node.over, (part) => lastName(part) === piece.variable.name),
+  );
+  if (!loop || isInLoop(reset) || testsOf(reset).some((test) => isSetIn(loop, test))) return undefined;
+  const entries = batchesOf(piece, reset).get(routine) ?? [];
+  const isInside = ({ call }: Handover): boolean => contains(loop, (node) => node === call);
+  const handover =
+    handoversIn(routine, entries).find(isInside) ??
+    (isFlush(piece, reset) ? outletsAfter({ routine, line: 0 }, entries).find(isInside) : undefined);
+  const swallowing = handover && swallowingOf(handover.site);
+  if (!handover || !swallowing?.onlySkips || isPutBack(piece, handover.site)) return undefined;
+  return flawOf(piece, reset, handover, swallowing);
+}
+
+/** The loop sets something that the condition asks about, such as a count of failures. */
+function isSetIn(loop: CodeNode, test: CodeNode): boolean {
+  return contains(loop, (node) => node.kind === "assign" && contains(test, (part) => isSame(part, node.target)));
+}
+
 /** The first of these writes can fail, and then nothing keeps the batch. */
 function ofFailure(piece: MemoryPiece, reset: CodeSite, handovers: readonly Handover[]): CodeFlaw | undefined {
   const [handover] = handovers;
@@ -143,7 +170,7 @@ function flawAt(piece: MemoryPiece, access: VariableAccess): CodeFlaw | undefine
   const { does, depth, site, guess } = access;
   const isEntry = !!piece.entries?.removals.some((removal) => removal.access === access);
   if (does === "reset" && guess !== "among" && (!depth || isEntry))
-    return ofBatch(piece, site) ?? ofDirect(piece, site);
+    return ofBatch(piece, site) ?? ofDirect(piece, site) ?? ofLoop(piece, site);
   if (takesBatch(piece, access)) return ofBatch(piece, site);
   if (!takesEach(piece, access) || !isFlush(piece, site)) return undefined;
   const taken = [...flowOf([piece.variable], "feeds", 2)].filter(({ routine }) => routine === site.routine);

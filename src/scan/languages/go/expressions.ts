@@ -2,7 +2,7 @@ import type { CodeNode, EntryNode, FunctionNode, TypeName } from "../../code.js"
 import { exit, literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { statements } from "./statements.js";
-import { parametersOf, typeOf } from "./types.js";
+import { laterResultsOf, parametersOf, typeOf } from "./types.js";
 
 /** Functions of the standard library that act as methods of their first argument. */
 const AS_METHOD = /^(?:heap\.(Push|Pop|Remove)|maps\.(DeleteFunc|Copy)|atomic\.(Add|Store|Swap|Load)(?:Ui|I)nt\d+)$/;
@@ -20,6 +20,7 @@ export function functionOf(node: Syntax): FunctionNode {
     isPrivate: name !== undefined && !/^\p{Lu}/u.test(name),
     parameters: parametersOf(node.field("parameters")),
     result: node.field("result") && typeOf(node.field("result")),
+    laterResults: laterResultsOf(node.field("result")),
     decorators: NONE,
     body: statements(node.field("body")),
     line: node.line,

@@ -24,10 +24,14 @@ function assignments(node: Syntax, declares: boolean): CodeNode[] {
   const [first] = targets;
   const [only] = given;
   if (declares && targets.length === 1 && only?.kind === "function") return [{ ...only, name: first?.text, declares }];
+  const outcome = (at: number): CodeNode => ({
+    ...operation("outcome", first?.type === "identifier" ? [nameAt(first.text, first.line)] : NONE),
+    resultOf: only?.kind === "call" ? { call: only, at: at - 1 } : undefined,
+  });
   return targets.map((target, at) => ({
     kind: "assign",
     target: expression(target),
-    value: given[at] ?? operation("outcome", first?.type === "identifier" ? [nameAt(first.text, first.line)] : NONE),
+    value: given[at] ?? outcome(at),
     operator,
     declares,
     through: target.type === "unary_expression",

@@ -43,6 +43,13 @@ export function anonymous(struct: Syntax): string {
   return `struct@${struct.line}:${struct.start}`;
 }
 
+export function laterResultsOf(results: Syntax | undefined): TypeName[] | undefined {
+  if (results?.type !== "parameter_list") return undefined;
+  return parametersOf(results)
+    .slice(1)
+    .map(({ type }) => type ?? typeOf(undefined));
+}
+
 export function parametersOf(list: Syntax | undefined): ParameterNode[] {
   return (list?.named ?? NONE).flatMap((declared) => {
     const own = typeOf(declared.field("type"));
@@ -58,6 +65,7 @@ function signature(method: Syntax): FunctionNode {
     name: method.field("name")?.text,
     parameters: parametersOf(method.field("parameters")),
     result: typeOf(method.field("result")),
+    laterResults: laterResultsOf(method.field("result")),
     decorators: NONE,
     body: NONE,
     line: method.line,

@@ -60,7 +60,7 @@ function withName(trail: KeyTrail, next: KeyName): KeyTrail {
   const [attribute, ...further] = path[0] === ITEM ? path.slice(1) : path;
   const isOfKey = !further.length && attribute !== ITEM && attribute !== KEY;
   if (next.range === "unknown" || isBlurred || named.isPassingId || !isOfKey) return trail;
-  if (next.range === "installed" && named.range !== "few") return { ...trail, named: next };
+  if (next.range === "installed" && (named.range !== "few" || named.name === "name")) return { ...trail, named: next };
   const isVague =
     named.range === "unknown" ||
     (named.range === "many" && !/\.name$/i.test(next.name ?? "")) ||
@@ -117,5 +117,8 @@ export function ended(trail: KeyTrail, found: KeySource, at: KeyOrigin["at"]): K
   const source = isMadeHere ? "lookup" : found;
   if (source === "request" && named.range === "unknown" && /^path(name)?$/i.test(path.at(-1) ?? ""))
     return { range: "endless", name: "the URL", isPassing: true, source, at, isUnsure };
+  // Most names are the program's own, but not one that is sent to it.
+  if (named.name === "name" && (source === "request" || source === "message"))
+    return { ...named, range: "installed", source, at, isUnsure };
   return { ...named, source, at, isUnsure: isUnsure || (isKept && source === "request") };
 }

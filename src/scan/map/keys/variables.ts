@@ -99,7 +99,9 @@ function ofParameter(parameter: Variable, trail: KeyTrail, tracing: Tracing): Ke
   const outside = routine.func.isConstructor && !trail.named.isPassingId ? "configuration" : "caller";
   return [
     ...(routine.callers.some(({ how }) => how === "event") ? [endAt(trail, "message", unit, line)] : []),
-    ...(isOpen(parameter, routine, calls, trail) ? [endAt(trail, outside, unit, line)] : []),
+    ...(tracing.phases.entriesOfCycles.has(routine) || isOpen(parameter, routine, calls, trail)
+      ? [endAt(trail, outside, unit, line)]
+      : []),
     ...calls.slice(0, MOST_WAYS).flatMap((edge) => ofArgument(parameter, edge, trail, tracing)),
   ];
 }

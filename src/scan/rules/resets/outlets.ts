@@ -7,7 +7,7 @@ import { Vocabulary } from "../../words.js";
 const SENDS = new Vocabulary(
   "send sender post publish upload export exporter submit ship deliver transmit ingest forward produce",
 );
-const WRITES = new Vocabulary("write writer append add put insert save store record index commit sink flush");
+const WRITES = new Vocabulary("write writer append add put insert upsert save store record index commit sink flush");
 const KEEPERS = new Vocabulary("store storage backend sink writer journal ledger index");
 /** What is meant for a peer or a screen is of no use once that has gone, and a write to memory does not fail. */
 const PEERS = new Vocabulary(

@@ -3,12 +3,14 @@
 import { footprintOfStep, resourcesTouched, tablesTouched } from "../analysis/access/footprint.js";
 import { memoised, remembered } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
+import type { Expr } from "../model/sql.js";
 import { blocksOf, mapBlocks, type Step, type Steps } from "../model/steps.js";
 import { variablesIn } from "../sql/walk.js";
 import type { Lab } from "./prepared-design.js";
 import { digest, withoutPlaces } from "./reuse/content-keys.js";
 
-const RECKONING: readonly unknown[] = ["+", "-", "*", "<", "<=", ">", ">="];
+const RECKONING: readonly unknown[] = ["+", "-", "*"];
+const COMPARING: readonly unknown[] = ["<", "<=", ">", ">="];
 
 const namesIn = memoised((lab: Lab) =>
   memoised((operation: Operation): ReadonlySet<string> => {
@@ -46,13 +48,25 @@ function sharedSteps(lab: Lab, steps: Steps, shared: readonly string[]): Steps {
   });
 }
 
-/** Without the names of variables, and without the sizes of the numbers that are reckoned with or inserted. */
+/** The literals that are reckoned with or inserted, and those that ask for just such an amount. Other thresholds differ in kind. */
+function amountsIn(fact: unknown): Set<unknown> {
+  const [amounts, compared] = [new Set<Expr>(), new Set<Expr>()];
+  JSON.stringify(fact, (key, value) => {
+    if (RECKONING.includes(value?.op)) amounts.add(value.left).add(value.right).add(value.operand);
+    if (COMPARING.includes(value?.op)) compared.add(value.left).add(value.right);
+    if (value?.kind === "insert") for (const each of value.values.flat()) amounts.add(each);
+    return withoutPlaces(key, value);
+  });
+  const sizeOf = (expr: Expr | undefined): number => (expr?.kind === "literal" ? Math.abs(Number(expr.value)) : NaN);
+  const sizes = [...amounts].map(sizeOf);
+  return new Set([...amounts, ...[...compared].filter((expr) => sizes.some((size) => size === sizeOf(expr)))]);
+}
+
+/** Without the names of variables, and without the sizes of amounts. */
 function blurred(fact: unknown): string {
   const variables = new Map<unknown, number>();
-  const amounts = new Set<unknown>();
+  const amounts = amountsIn(fact);
   return JSON.stringify(fact, (key, value) => {
-    if (RECKONING.includes(value?.op)) amounts.add(value.left).add(value.right).add(value.operand);
-    if (value?.kind === "insert") for (const each of value.values.flat()) amounts.add(each);
     if (value?.kind === "literal" && typeof value.value === "number" && amounts.has(value))
       return [Math.sign(value.value)];
     if (value?.kind === "variable" && value.name !== "rows")

@@ -3,6 +3,7 @@
 import { footprintOfStep } from "../../../analysis/access/footprint.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { columnSlot, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
+import { isConstant, type Term } from "../../../analysis/dataflow/terms.js";
 import { memoised } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Step } from "../../../model/steps.js";
@@ -19,10 +20,14 @@ function slotOf(claim: string): Slot {
 function overwrites({ design, usage }: Lab, operation: Operation, step: Step): boolean {
   const { tests, assignments } = flowOf(operation, design);
   const own = assignments.filter((each) => each.step === step && each.how === "update");
-  const isTested = (slot: Slot): boolean =>
-    tests.some((test) => test.step === step && [...test.left.slots, ...test.right.slots].includes(slot));
+  // Only such a guard keeps the second out: one that merely skips an equal value lets any other through.
+  const isClaimed = (slot: Slot, term: Term): boolean =>
+    tests.some(
+      ({ step: at, op, left, right }) =>
+        at === step && (op === "=" || isConstant(term)) && [...left.slots, ...right.slots].includes(slot),
+    );
   const isRelative = own.some(
-    ({ slot, term }) => isTested(slot) || (usage.isQuantity(slot) && term.slots.includes(slot)),
+    ({ slot, term }) => isClaimed(slot, term) || (usage.isQuantity(slot) && term.slots.includes(slot)),
   );
   return (own.length > 0 && !isRelative) || footprintOfStep(step, design).deletes.size > 0 || step.kind === "set";
 }

@@ -1,16 +1,32 @@
 import type { Design, Operation } from "../../model/design.js";
+import type { Expr, Statement } from "../../model/sql.js";
 import { allSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
-import { footprintOf, footprintOfStep, tablesTouched, tablesWritten } from "./footprint.js";
+import { subExpressions } from "../../sql/walk.js";
+import { footprintOf, footprintOfStep, tablesTouched } from "./footprint.js";
 import { parentsOf } from "./references.js";
 
 /** With any other step in it, a run may leave its row for a later one. */
 const PLAIN_STEPS: readonly Step["kind"][] = ["sql", "forRows", "if", "let", "pass", "publish", "begin", "commit"];
 
-function alwaysWrites(steps: Steps, tables: readonly string[], design: Design): boolean {
+/** Whether the query will not find the row again: it is deleted, or gets a fixed value that the query does not ask for. */
+function takesOut(write: Statement, query: Statement, tables: readonly string[]): boolean {
+  if (write.kind === "select" || write.kind === "insert" || !tables.includes(write.table)) return false;
+  if (write.kind === "delete") return true;
+  const asked = query.kind !== "insert" && query.where ? subExpressions(query.where) : [];
+  const isAskedFor = (value: Expr): boolean =>
+    value.kind === "literal"
+      ? asked.some((part) => part.kind === "literal" && part.value === value.value)
+      : value.kind !== "call";
+  return write.set.some(
+    ({ column, value }) => asked.some((part) => part.kind === "column" && part.name === column) && !isAskedFor(value),
+  );
+}
+
+function alwaysDoes(steps: Steps, test: (statement: Statement) => boolean): boolean {
   return steps.some((step) =>
     step.kind === "if"
-      ? [step.body, step.otherwise].every((block) => alwaysWrites(block, tables, design))
-      : step.kind === "sql" && tablesWritten(footprintOfStep(step, design)).some((table) => tables.includes(table)),
+      ? [step.body, step.otherwise].every((block) => alwaysDoes(block, test))
+      : step.kind === "sql" && test(step.statement),
   );
 }
 
@@ -20,11 +36,13 @@ function alwaysWrites(steps: Steps, tables: readonly string[], design: Design): 
  */
 export function tablesInPassing(poll: Operation, design: Design): string[] {
   const [cue, next, ...rest] = poll.steps.filter(({ kind }) => kind !== "begin" && kind !== "commit");
-  if (!cue || !statementOf(cue) || (cue.kind === "forRows") === (next !== undefined)) return [];
+  const query = cue && statementOf(cue);
+  if (!cue || !query || (cue.kind === "forRows") === (next !== undefined)) return [];
   const guarded = next?.kind === "require" ? rest : [];
   const work = cue.kind === "forRows" ? cue.body : guarded;
   const found = tablesTouched(footprintOfStep(cue, design));
-  if (!allSteps(work).every(({ kind }) => PLAIN_STEPS.includes(kind)) || !alwaysWrites(work, found, design)) return [];
+  if (!allSteps(work).every(({ kind }) => PLAIN_STEPS.includes(kind))) return [];
+  if (!alwaysDoes(work, (write) => takesOut(write, query, found))) return [];
   const { updates, inserts } = footprintOf(poll, design);
   return [...updates.keys(), ...[...inserts].flatMap((table) => parentsOf(table, design))].filter(
     (table) => !found.includes(table),

@@ -18,6 +18,7 @@ import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
 import { isHandedOn } from "../../outcome/handed-on.js";
 import { runOperation } from "../../run.js";
 import { trailFrom } from "../../search/search.js";
+import { settle } from "../../settle.js";
 import { isPutOff } from "../queue-anomaly.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
@@ -151,15 +152,22 @@ export class WorkJudge {
    * What "none of the work" means once a failure is recorded. Where the struck operation has work waiting at the start it is the start
    * itself, and undefined where that work is several rows or is not this trial's.
    */
-  private untouched(events: readonly Event[]): Trail | undefined {
-    const { idle, world, operations } = this.trial;
+  private untouched(settled: Trail, failure: FailurePath | undefined): Trail | undefined {
+    const { idle, world, operations, polls, lab } = this.trial;
+    const { events } = historyOf(settled);
     const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
     const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
     if (waiting.length === 0) return idle;
     const isOneRow =
       waiting.filter(({ kind }) => kind === "start").length === 1 &&
       waiting.filter(({ kind }) => kind === "pass").length <= 1;
-    return struck === operations[0] && isOneRow ? trailFrom(world) : undefined;
+    if (struck !== operations[0] || !isOneRow) return undefined;
+    const start = trailFrom(world);
+    if (this.leftBy(settled, start, failure).length === 0) return start;
+    // Other polls may have had work of their own waiting.
+    const others = polls.filter((poll) => poll !== struck);
+    const rested = settle(lab.machine, start, others);
+    return this.leftBy(settled, rested, failure).length === 0 ? rested : start;
   }
 
   judge(settled: Trail): AnomalyDetail | undefined {
@@ -177,7 +185,7 @@ export class WorkJudge {
     const failure = failurePathIn(lab, settled, this.happy);
     const isRecorded = isFailureRecorded(settled, failure);
     if (isPutOff(settled) || (!isRecorded && isKeptForLater(settled))) return undefined;
-    const none = isRecorded ? this.untouched(events) : idle;
+    const none = isRecorded ? this.untouched(settled, failure) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
     const mayBeNone = isRecorded || !(isPoll || this.wasToldOk(events));

@@ -1,4 +1,6 @@
 import { resourceSlot } from "../../analysis/dataflow/slots.js";
+import { valuesOf } from "../../analysis/dataflow/terms.js";
+import { usageOf } from "../../analysis/dataflow/usage.js";
 import { rolesOf } from "../../analysis/roles/roles.js";
 import { structuresOf } from "../../analysis/state/structures.js";
 import type { Immortal } from "../../explore/observed/probes.js";
@@ -71,10 +73,18 @@ function flawOf(context: AuditContext, resource: Resource, immortal: Immortal): 
 }
 
 /** For a map whose size rests on those lifetimes. */
+/** Whether a copy is there decides only where the answer comes from. */
+function isValueTested({ design }: AuditContext, { name }: Resource): boolean {
+  const tests = usageOf(design).testsOf(resourceSlot(name));
+  return tests.some(({ right }) => !valuesOf(right).includes(null));
+}
+
 export function missingLifetime(context: AuditContext, resource: Resource): Flaw | undefined {
   const immortal = context.behaviour.immortalOf(resource);
-  // Under a cap it takes up no room for good, and only what it decides is left to matter. A copy decides nothing.
-  const decides = isTested(context, resource) && !rolesOf(context.design).isCopy(resource);
+  // Under a cap it takes up no room for good, and only what it decides is left to matter.
+  const decides = rolesOf(context.design).isCopy(resource)
+    ? isValueTested(context, resource)
+    : isTested(context, resource);
   const isHarmless = resource.cap !== undefined && (immortal?.heals || !decides);
   if (isHarmless) return undefined;
   return immortal && { subject: resource.name, detail: [], ...flawOf(context, resource, immortal) };

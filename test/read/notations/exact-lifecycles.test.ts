@@ -30,6 +30,11 @@ describe("state diagrams", () => {
     expect(lifecyclesOf(design)[0]).toMatchObject({ initial: ["open"], terminal: ["Paid"] });
   });
 
+  test("an arrow back from a way out is listed as not read, and is no start", async () => {
+    const design = await read(diagram("[*] --> draft\ndraft --> live\nlive --> [deleted]\n[deleted] --> limbo"));
+    expect([lifecyclesOf(design)[0].initial, unreadLines(design).length]).toEqual([["draft"], 1]);
+  });
+
   test("a description names a shorthand, and only describes a word", async () => {
     expect(await edges(diagram("q : Queued\nRunning : doing the work\nq --> Running"))).toEqual(["Queued>Running"]);
   });

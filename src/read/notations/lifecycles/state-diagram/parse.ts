@@ -31,6 +31,7 @@ export interface DrawnEdge {
   readonly span: Span;
 }
 
+const END_MARK = /^\[(?:end|gone|(?:delete|remove|purge)d?)\]$/i;
 const MAX_LINE = 2000;
 const MAX_NESTING = 30;
 const ID = String.raw`(?:\[\*\]|\[[\p{L}\p{N}_ ]+\]|"[^"]+"|[\p{L}\p{M}\p{N}_.]+(?:[-/][\p{L}\p{M}\p{N}_.]+)*?\/?(?:\[H\*?\])?)`;
@@ -72,7 +73,10 @@ export class StateDiagram {
   private readEdge({ text, span }: Passage): boolean {
     const [, left, isReversed, right, label = ""] = EDGE.exec(text) ?? [];
     if (!left || !right) return false;
-    const ends = [left, right].map((id) => (id.startsWith("[") && isNoState(id) ? undefined : this.state(id, span)));
+    // What leads back from there is no start, and no state to start from either.
+    if (END_MARK.test(isReversed ? right : left)) return false;
+    const isMark = (id: string): boolean => id.startsWith("[") && (isNoState(id) || END_MARK.test(id));
+    const ends = [left, right].map((id) => (isMark(id) ? undefined : this.state(id, span)));
     const [from, to] = isReversed ? ends.reverse() : ends;
     const isRemoval = !to && /^\[(?!end)\w/i.test(right);
     this.edges.push({ from, to, label: labelLines(label).join(" "), isRemoval, scope: this.open.at(-1), span });

@@ -18,7 +18,7 @@ const MAX_LIST_LENGTH = 600;
 const ORNAMENTS = /\ufe0f|[\p{Extended_Pictographic}`"'*「」【】[\]{}]/gu;
 const ASIDE = /[(（]([^()（）]*)[)）]/g;
 const START_MARK =
-  /^(?:\[\*\]|[●∅-]|—|–|n\/a|none|null|nil|\((?:[^()]*)\)|\[(?:start|new|none|create|init|initial|end|gone|(?:delete|remove|purge)d?)\]|无|없음|)$/i;
+  /^(?:\[\*\]|[●∅-]|—|–|n\/a|none|null|nil|\((?:[^()]*)\)|\[(?:start|new|none|create|init|initial)\]|无|없음|)$/i;
 
 function bare(text: string): string | undefined {
   const name = text

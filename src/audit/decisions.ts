@@ -37,7 +37,12 @@ export function acceptancesOf(design: Design, flaws: readonly Violation[]): Acce
     rule.id === "check-then-act" && detail.at(-1) === "on-expiry"
       ? [idOf(["partial-write", subject, "on-expiry"])]
       : [];
-  const otherIdsOf = (flaw: Violation): string[] => [...twinsOf(flaw), ...formerIdsOf(flaw)];
+  // And a copy that an overtaken message leaves wrong, as one that its source's writer does not keep in step.
+  const desyncIdsOf = ({ rule, subject, detail, site: { cause, rival } }: Violation): string[] =>
+    rule.id === "stale-cache" && cause === "order" && rival
+      ? [idOf(["state-desync", rival.name, [subject, ...detail].join(".")])]
+      : [];
+  const otherIdsOf = (flaw: Violation): string[] => [...twinsOf(flaw), ...formerIdsOf(flaw), ...desyncIdsOf(flaw)];
   return design.accepted.map((acceptance) => {
     const { finding: id } = acceptance;
     const twin = id !== undefined && !found.has(id) && [...found].find(([, flaw]) => otherIdsOf(flaw).includes(id));

@@ -20,17 +20,17 @@ function byStanding(a: Finding, b: Finding): number {
   );
 }
 
-/** A finding that shares a root with a serious one points to it, and is at most med. It keeps its id. */
+/** A finding that shares a root with a serious one points to it. Unless it can fail a run, it is at most med. It keeps its id. */
 export function withRepeatsLowered(findings: readonly Finding[]): Finding[] {
   const firsts = new Map<string, Finding>();
   const lowered = new Map<Finding, Finding>();
   for (const finding of findings.toSorted(byStanding)) {
-    const { roots = [], severity, message } = finding;
+    const { roots = [], severity, confidence, message } = finding;
     const first = roots.map((root) => firsts.get(root)).find((each) => each !== undefined);
     const isSerious = isAtLeast(severity, "high");
     if (first) {
       const more = `It has the same cause as the ${first.rule} on line ${first.line}.`;
-      const level = isSerious ? "med" : severity;
+      const level = isSerious && confidence !== "confirmed" ? "med" : severity;
       lowered.set(finding, { ...finding, severity: level, sameAs: first.id, message: `${message} ${more}` });
     }
     if (isSerious) for (const root of roots) if (!firsts.has(root)) firsts.set(root, first ?? finding);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { afterChoosing, reportOn } from "../checks/auditing.js";
@@ -8,6 +9,13 @@ const reason = "We overbook on purpose.";
 const warningsOf = ({ warnings }) => warnings.map(({ message }) => message);
 
 describe("an accepted finding", () => {
+  test("still counts under the id that an overtaken message's wrong copy once had", async () => {
+    const design = readFileSync("test/fixtures/designs/queues/waiting-message-is-overtaken.flawed.yaml", "utf8");
+    const entry = { finding: "state-desync:put-flights-id-gate:board_lines.gate", reason };
+    const { accepted, findings } = await reportOn(design + stringify({ accepted: [entry] }));
+    expect([accepted.map(({ id }) => id), findings]).toEqual([["stale-cache:board_lines:gate"], []]);
+  });
+
   test.each([{ finding: DOUBLE_SPEND }, { rule: "double-spend", subject: "book" }, { rule: "double-spend" }])(
     "stays in the report and does not count: %j",
     async (entry) => {

@@ -28,6 +28,10 @@ const messageOf = async (never, requests = [{ pay: { id: 1, due: "now() + 1d" } 
 
 test.each([
   ["SELECT id FROM orders WHERE id = 1 AND total <> 7", "orders 1 has total = 9 instead of 7."],
+  [
+    "SELECT id FROM orders o WHERE EXISTS (SELECT 1 FROM payments p WHERE p.amount > 1 AND o.status = 'paid')",
+    "orders 1 has a matching row in payments with amount > 1.",
+  ],
   ["SELECT * FROM payments", "payments 8 exists."],
   [
     "SELECT id FROM orders o WHERE status = 'paid' AND NOT EXISTS (SELECT 1 FROM payments WHERE order_id = o.id)",

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { withRepeatsLowered } from "../../src/audit/repeats.js";
 import { worthASecondLook } from "../../src/translate/second-look.js";
 import { DOCUMENT, designOf, READING, reportOf, SPEND } from "./samples.js";
 
@@ -87,6 +88,12 @@ operations:
 describe("a finding with the cause of another", () => {
   const levelsOf = async (reading) =>
     (await findingsOf(reading)).map(({ id, severity, sameAs }) => [id, severity, sameAs]);
+
+  test("keeps its level once it can fail a run, so that a known finding hides no new one", async () => {
+    const [spend, unmet] = await findingsOf(READING + RACE);
+    const confirmed = [spend, { ...unmet, severity: "high" }].map((each) => ({ ...each, confidence: "confirmed" }));
+    expect(withRepeatsLowered(confirmed)[1]).toMatchObject({ severity: "high", sameAs: SPEND });
+  });
 
   test("points to it, at a lower level", async () => {
     expect(await levelsOf(READING + RACE)).toEqual([

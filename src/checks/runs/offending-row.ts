@@ -77,10 +77,12 @@ function rowsText(count: Value): string {
 }
 
 /** " with status <> 'signed'": what a subquery asks of its rows by themselves. */
-function narrowing({ where }: Select): string {
+function narrowing({ from, where }: Select): string {
   const own = conjuncts(where).flatMap((expr) => {
     const parts = subExpressions(expr);
-    const isOwn = parts.filter(({ kind }) => kind === "column").length === 1 && !parts.some((part) => "query" in part);
+    const [only, other] = parts.filter((part) => part.kind === "column");
+    const isInner = only && (only.table === undefined || from.some((source) => labelOf(source) === only.table));
+    const isOwn = isInner && !other && !parts.some((part) => "query" in part);
     return isOwn ? printExpr(mapExpr(expr, (part) => (part.kind === "column" ? column(part.name) : part))) : [];
   });
   return own.length > 0 ? ` with ${own.join(" AND ")}` : "";

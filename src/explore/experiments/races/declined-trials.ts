@@ -5,7 +5,7 @@ import { identityOf } from "../../../simulate/steps/effects.js";
 import { eventsOf } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Call } from "../../start/data/world.js";
-import type { Meeting } from "../../start/pairs/join-requests.js";
+import type { Meeting } from "../../start/pairs/meetings.js";
 import { runEveryWay } from "../../start/paths/single-run.js";
 
 /** The externals whose refusal it answers with work of its own. */

@@ -8,7 +8,7 @@ import { isSimple } from "../../search/program-traits.js";
 import { directConsumersOf } from "../../search/reaches.js";
 import { takeTurns, weighsTime } from "../../search/turn-taking.js";
 import type { Found } from "../../start/find-witnesses.js";
-import type { Meeting } from "../../start/pairs/join-requests.js";
+import type { Meeting } from "../../start/pairs/meetings.js";
 import { meetingsOf } from "../../start/pairs/pair-starts.js";
 import { preparedMeetings } from "../../start/pairs/prepared-rivals.js";
 import { hasPublisher } from "../../start/witness.js";

@@ -9,7 +9,7 @@ import { givenOf } from "../../start/data/scenario-data.js";
 import type { Call } from "../../start/data/world.js";
 import type { Found } from "../../start/find-witnesses.js";
 import { leadingWitnesses } from "../../start/leading-witnesses.js";
-import type { Meeting } from "../../start/pairs/join-requests.js";
+import type { Meeting } from "../../start/pairs/meetings.js";
 import { lagsIn } from "../ordering/lag.js";
 import { Trial } from "../trial.js";
 import { withoutIdleCompany } from "./skip-idle-polls.js";

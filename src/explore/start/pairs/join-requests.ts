@@ -1,35 +1,28 @@
-import { footprintOf } from "../../../analysis/access/footprint.js";
 import { uniqueBy } from "../../../model/collections.js";
-import { named } from "../../../model/design.js";
 import { membersOf } from "../../../model/lists.js";
 import type { Row } from "../../../model/sql.js";
 import { positionFieldOf } from "../../experiments/ordering/outside-events.js";
-import { eventsOf, type Trail } from "../../observed/trail.js";
+import { eventsOf } from "../../observed/trail.js";
 import { isDeed } from "../../observed/writes.js";
-import { CLIENT_KEY } from "../../outcome/excused-differences.js";
 import { claimsBeyondOwnRows, onOneRow } from "../../own-rows.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { revalued } from "../../symbolic/data-formulas.js";
 import { layoutsOf } from "../data/arranged-rows.js";
-import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, slice } from "../data/data.js";
+import { brokenInvariants, load, loadValid, pastOf, slice } from "../data/data.js";
 import { rangeBeyond } from "../data/ranges.js";
 import { onTiedRows } from "../data/tied-rows.js";
-import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
 import { leadingWitnesses, MOST_BASES } from "../leading-witnesses.js";
 import { withRoomBehindLimit } from "../limits/raised-capacities.js";
 import type { PathSearch } from "../paths/path-search.js";
-import { type Probe, probe } from "../paths/single-run.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { contestOfChoices } from "./choice-contests.js";
-import { shareClientKey } from "./client-keys.js";
 import { contestsOf, enoughForEach, type Joint } from "./joint-numbers.js";
-import { isOneEvent, rivalParams } from "./rival-params.js";
-import { makeContact } from "./runs-collide.js";
+import { MERIT_OF_ALIGNMENT, type Meeting, MeetingRanker, type RankedMeeting } from "./meetings.js";
+import { rivalParams } from "./rival-params.js";
 import { locksGap, tippingCount } from "./telling-starts.js";
 
 const MOST_RIVALS = 3;
-const MERIT_OF_ALIGNMENT = 3;
 
 const MOST_CONTESTED = 3;
 const MOST_TRIES_OF_CHOICES = 6;
@@ -38,31 +31,15 @@ function valuesInAnyOrder(params: Row): string {
   return Object.values(params).flatMap(membersOf).sort().join().toLowerCase().replaceAll(" ", "");
 }
 
-export interface RankedMeeting extends Meeting {
-  readonly merit: number;
-  /** Alone, only one of the two changes anything. */
-  readonly isOneSided: boolean;
-  /** Equal for meetings that are likely to show the same. */
-  readonly sort: string;
-  /** Equal for meetings that differ only in their amounts, and in data that leaves the first request its path. */
-  readonly aim: string;
-  /** Each request's runs by itself. */
-  readonly trails: readonly Trail[];
-  /** Where it was made for that: whether the first request's work sends the second another way. */
-  readonly contends?: () => boolean;
-}
-
 /** Joins the witnesses of one operation with the requests of a rival. */
 export class Joiner {
   private readonly isSelf: boolean;
   private readonly scope: Scope;
-  private readonly bothLock: boolean;
   private readonly weighsNumbers: boolean;
+  private readonly ranker: MeetingRanker;
   private readonly contested = { together: new Set<string>(), apart: new Set<string>() };
   private choicesTried = 0;
   private hasChosen = false;
-  /** No invariant and no later work can tie two requests that never meet themselves. */
-  private readonly isPlain: boolean;
 
   constructor(
     private readonly lab: Lab,
@@ -73,61 +50,7 @@ export class Joiner {
     this.isSelf = base.search === rival;
     this.scope = lab.scopeOfAll(operations);
     this.weighsNumbers = operations.some(lab.weighsNumbers);
-    this.bothLock = operations
-      .map((operation) => footprintOf(operation, lab.design))
-      .every(({ mutexes, rowLocks }) => mutexes.size + rowLocks.size > 0);
-    this.isPlain =
-      this.scope.invariants.length === 0 &&
-      operations.every((operation) => lab.conflicts.downstreamOf(operation).length === 0);
-  }
-
-  private probeOf({ loaded, requests }: Joint, seat: 0 | 1): Probe {
-    return probe(this.lab, loaded.world, requests[seat].operation, requests[seat].params, false);
-  }
-
-  private candidate(first: Witness, joint: Joint, isAligned: boolean, contest = ""): RankedMeeting[] {
-    const { lab, isSelf } = this;
-    const { loaded, layers, requests } = joint;
-    const [{ params: firstParams }, { operation, params }] = requests;
-    if (isSelf && JSON.stringify(params) !== JSON.stringify(firstParams)) {
-      if (isOneEvent(lab, operation, firstParams, params)) return [];
-      if (shareClientKey(lab, operation, firstParams, params)) {
-        lab.allowed.note(CLIENT_KEY, operation.name);
-        return [];
-      }
-    }
-    const [one, two] = [this.probeOf(joint, 0), this.probeOf(joint, 1)];
-    if (!(one.acts || two.acts || this.bothLock) || (this.isPlain && !makeContact(lab, one, two))) return [];
-    const sent = Object.values(firstParams);
-    const pattern = Object.entries(params).map(([name, value]) => {
-      if (typeof value === "string" && !sent.includes(value) && sent.includes(value.trim().toLowerCase()))
-        return value.trim() === value ? "case" : "spaces";
-      return isSelf ? Number(firstParams[name] === value) : sent.indexOf(value);
-    });
-    const contends = (): boolean =>
-      one.trails.slice(0, 1).some(({ world }) => probe(lab, world, operation, params).path !== two.path);
-    const successes = Number(one.endsOk) + Number(two.endsOk);
-    return [
-      {
-        loaded,
-        layers,
-        calls: [
-          { operation: first.operation.name, params: firstParams },
-          { operation: operation.name, params },
-        ],
-        merit:
-          (Number(one.acts) + Number(two.acts)) * 8 +
-          successes * 4 +
-          Number(first.isBoundary || contest !== "") * 2 +
-          Number(isAligned) * MERIT_OF_ALIGNMENT,
-        trails: [...one.trails, ...two.trails],
-        isOneSided: !(one.acts && two.acts) && !this.bothLock,
-        sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
-        aim: `${operation.name} ${first.limit} ${one.path} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
-        contends:
-          this.weighsNumbers && one.acts && two.acts && (first.isBoundary || contest !== "") ? contends : undefined,
-      },
-    ];
+    this.ranker = new MeetingRanker(lab, base.search, rival);
   }
 
   /** Each has a row of its own, such as an order, and they may contend for a wallet. */
@@ -144,14 +67,14 @@ export class Joiner {
     isClosest = isAligned,
   ): RankedMeeting[] {
     const { lab, scope } = this;
-    if (!this.weighsNumbers) return this.candidate(first, plain, isAligned);
+    if (!this.weighsNumbers) return this.ranker.rank(first, plain, isAligned);
     const getsThrough = (joint: Joint): boolean => {
-      const { acts, endsOk } = this.probeOf(joint, 1);
+      const { acts, endsOk } = this.ranker.probeOf(joint, 1);
       return (acts || !wanted.acts) && (endsOk || !wanted.endsOk);
     };
     const isStopped = first.acts && !getsThrough(plain) && lab.weighsNumbers(wanted.operation);
     const joint = isStopped ? enoughForEach(lab, scope, plain, getsThrough) : plain;
-    const own = this.candidate(first, joint, isAligned);
+    const own = this.ranker.rank(first, joint, isAligned);
     const [{ sort = "", isOneSided = true } = {}] = own;
     const [{ params: sent }, { params }] = joint.requests;
     const isOnSameRows =
@@ -168,12 +91,14 @@ export class Joiner {
       return own;
     contested.add(sort);
     const contests = contestsOf(lab, scope, joint);
-    return [...own, ...contests.flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
+    return [...own, ...contests.flatMap((each, at) => this.ranker.rank(first, each, true, `${at}`))];
   }
 
   private withOtherChoices(first: Witness, joint: Joint): RankedMeeting[] {
     if (this.hasChosen || this.choicesTried++ >= MOST_TRIES_OF_CHOICES) return [];
-    const contests = contestOfChoices(this.lab, joint).flatMap((each) => this.candidate(first, each, true, "choices"));
+    const contests = contestOfChoices(this.lab, joint).flatMap((each) =>
+      this.ranker.rank(first, each, true, "choices"),
+    );
     this.hasChosen = contests.length > 0;
     return contests;
   }
@@ -202,7 +127,7 @@ export class Joiner {
         const joint: Joint = { loaded, layers, requests: [first, { operation: rival.operation, params }] };
         const isAligned = valuesInAnyOrder(params) === aligned;
         if (isSelf && JSON.stringify(params) === JSON.stringify(first.params))
-          return this.candidate(first, joint, true);
+          return this.ranker.rank(first, joint, true);
         const isClosest = isAligned || !hasMet;
         const met = this.solved(first, joint, wanted, isAligned, isClosest);
         hasMet ||= met.some(({ isOneSided }) => !isOneSided);
@@ -227,7 +152,7 @@ export class Joiner {
       { operation: rival.operation, params: other },
     ] as const;
     const layers = { top: loaded.start, below: first.layers };
-    return this.candidate({ ...first, signature: "in a free range" }, { loaded, layers, requests }, true);
+    return this.ranker.rank({ ...first, signature: "in a free range" }, { loaded, layers, requests }, true);
   }
 
   /** The first request locks a gap, having found nothing, and the second is on another row, which may lie beside it. */
@@ -278,11 +203,4 @@ export class Joiner {
       ]),
     ];
   }
-}
-
-/** Two requests and the data that they meet in. */
-export interface Meeting {
-  readonly loaded: Loaded;
-  readonly layers: Layers;
-  readonly calls: readonly [Call, Call];
 }

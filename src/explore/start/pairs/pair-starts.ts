@@ -3,7 +3,8 @@ import type { Lab } from "../../prepared-design.js";
 import { sharedKey } from "../../search/world-key.js";
 import type { Found } from "../find-witnesses.js";
 import { stepsDoneIn, withEveryStep } from "../step-cover.js";
-import { Joiner, type Meeting, type RankedMeeting } from "./join-requests.js";
+import { Joiner } from "./join-requests.js";
+import type { Meeting, RankedMeeting } from "./meetings.js";
 
 const MOST_MEETINGS = 10;
 const MOST_ONE_SIDED = 3;

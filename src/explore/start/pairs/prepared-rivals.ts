@@ -23,7 +23,8 @@ import { sentTo } from "../paths/unknowns.js";
 import { recipeFor } from "../recipes/recipe.js";
 import { RecipeRunner, type Replayed } from "../recipes/recipe-runner.js";
 import { hasPublisher, type Witness } from "../witness.js";
-import { Joiner, type Meeting, type RankedMeeting } from "./join-requests.js";
+import { Joiner } from "./join-requests.js";
+import type { Meeting, RankedMeeting } from "./meetings.js";
 import { inOrderOfNames } from "./pair-starts.js";
 import { makeContact } from "./runs-collide.js";
 

@@ -1,5 +1,6 @@
 /** Most operations are about one row, which they name first. This tells what else they touch. */
 
+import { claimOn, partsOfClaim } from "../analysis/access/claim-names.js";
 import { type Claims, claimsOfFootprint } from "../analysis/access/conflicts.js";
 import { footprintOf, footprintOfStep, statementsOfStep, tablesTouched } from "../analysis/access/footprint.js";
 import { rowOf } from "../analysis/access/of-instructions.js";
@@ -50,7 +51,7 @@ export const ownRowIn = memoised(({ design, machine }: Lab) =>
     const otherSteps = steps.filter((step) => !ownSteps.includes(step));
     const others = claimsOf(otherSteps);
     const writes = new Set(others.writes);
-    for (const inserted of footprintOf(operation, design).inserts) writes.delete(`rows ${inserted}`);
+    for (const inserted of footprintOf(operation, design).inserts) writes.delete(claimOn("rows", inserted));
     return { row, otherSteps, own: claimsOf(ownSteps), others, onOldRows: { reads: others.reads, writes } };
   }),
 );
@@ -62,7 +63,8 @@ export function onOneRow(lab: Lab, a: Sending, b: Sending): boolean | undefined 
 }
 
 function meetingClaims(a: Claims, b: Claims): string[] {
-  const isOverwritten = (claim: string): boolean => /^(column|resource) /.test(claim) && b.writes.has(claim);
+  const isOverwritten = (claim: string): boolean =>
+    ["column", "resource"].includes(partsOfClaim(claim).kind) && b.writes.has(claim);
   return [
     ...[...a.reads].filter((claim) => b.writes.has(claim)),
     ...[...a.writes].filter((claim) => b.reads.has(claim) || isOverwritten(claim)),
@@ -77,6 +79,6 @@ export function claimsBeyondOwnRows(lab: Lab, a: Operation, b: Operation): strin
     ...meetingClaims(mine.others, theirs.others),
     ...meetingClaims(mine.onOldRows, theirs.own),
     ...meetingClaims(theirs.onOldRows, mine.own),
-    ...lab.scopeOf(a).invariants.flatMap((each) => (invariants.includes(each) ? `invariant ${each.name}` : [])),
+    ...lab.scopeOf(a).invariants.flatMap((each) => (invariants.includes(each) ? claimOn("invariant", each.name) : [])),
   ];
 }

@@ -1,6 +1,7 @@
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { queueOf, timersOf } from "../../model/queues.js";
+import { claimOn, partsOfClaim } from "./claim-names.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
 import { tablesInPassing } from "./poll-cues.js";
 import { parentsOf, tablesBelow } from "./references.js";
@@ -29,16 +30,16 @@ export function orderedFamilyOf(name: string, design: Pick<Design, "externals">)
 }
 
 function columnClaims(columns: Footprint["reads"]): string[] {
-  return [...columns].flatMap(([table, names]) => [...names].map((name) => `column ${table}.${name}`));
+  return [...columns].flatMap(([table, names]) => [...names].map((name) => claimOn("column", table, name)));
 }
 
 function externalClaims({ calls }: Footprint, design: Design): string[] {
-  return [...calls].flatMap((name) => familyOf(name, design) ?? []).map((name) => `external ${name}`);
+  return [...calls].flatMap((name) => familyOf(name, design) ?? []).map((name) => claimOn("external", name));
 }
 
 /** Its claims on all that is not a table. */
 export function claimsOutsideTables(footprint: Footprint, design: Design): Claims {
-  const resource = (name: string): string => `resource ${name}`;
+  const resource = (name: string): string => claimOn("resource", name);
   return {
     reads: new Set([...footprint.gets].map(resource)),
     writes: new Set([...resourcesWritten(footprint).map(resource), ...externalClaims(footprint, design)]),
@@ -46,7 +47,7 @@ export function claimsOutsideTables(footprint: Footprint, design: Design): Claim
 }
 
 export function claimsOfFootprint(footprint: Footprint, design: Design): Claims {
-  const rows = (table: string): string => `rows ${table}`;
+  const rows = (table: string): string => claimOn("rows", table);
   const outside = claimsOutsideTables(footprint, design);
   return {
     reads: new Set([
@@ -80,7 +81,7 @@ export class Conflicts {
     const footprint = footprintOf(operation, this.design);
     const invariants = this.invariants
       .filter((invariant) => overlaps(invariant.reads, writes))
-      .map(({ name }) => `invariant ${name}`);
+      .map(({ name }) => claimOn("invariant", name));
     const locked = [...footprint.rowLocks, ...tablesWritten(footprint)];
     const holdsLocks = operation.steps.some((step) => step.kind === "begin" || "body" in step);
     const locks = [...footprint.mutexes, ...(holdsLocks && locked.length > 1 ? locked : [])].map(
@@ -127,9 +128,10 @@ export class Conflicts {
     const isData = (claim: string): boolean => !calls.includes(claim);
     if (background.trigger.kind !== "poll") return [...reads, ...writes].filter(isData);
     const passed = tablesInPassing(background, this.design);
-    const isOn = (claim: string, table: string): boolean =>
-      claim === `rows ${table}` || claim.startsWith(`column ${table}.`);
-    return [...reads].filter((claim) => !passed.some((table) => isOn(claim, table)));
+    return [...reads].filter((claim) => {
+      const { kind, owner } = partsOfClaim(claim);
+      return kind === "resource" || !passed.includes(owner);
+    });
   }
 
   /** The operation, and the consumers that it sets off. */

@@ -4,6 +4,7 @@
  * looks at a row without a lock, the rival changes that row, and the two meet again.
  */
 
+import { claimOn } from "../../analysis/access/claim-names.js";
 import { type Claims, claimsOfFootprint, claimsOutsideTables, overlaps } from "../../analysis/access/conflicts.js";
 import { footprintOf, footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
@@ -67,9 +68,9 @@ function pointAt(program: Program, pc: number, statement: Statement, design: Des
   const isKeyed = rowOf(statement, design) !== undefined;
   const isHeld = isLockedAlready(program, pc, design);
   const mayMiss = isKeyed && !isHeld && !mustMatch(program, pc);
-  const [table] = footprint.reads.keys();
+  const [table = ""] = footprint.reads.keys();
   const tested = "where" in statement && statement.where ? columnsNamedIn(statement.where) : [];
-  const ifMissed = [`rows ${table}`, ...tested.map((column) => `column ${table}.${column}`)];
+  const ifMissed = [claimOn("rows", table), ...tested.map((column) => claimOn("column", table, column))];
   return {
     pc,
     ...claims,

@@ -1,5 +1,6 @@
 /** Two sagas that reach for the last unit have no right order. Whichever comes first gets it, and the other is told so. */
 
+import { partsOfClaim } from "../../../analysis/access/claim-names.js";
 import { footprintOfStep } from "../../../analysis/access/footprint.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { columnSlot, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
@@ -12,8 +13,8 @@ import { claimsBeyondOwnRows, onOneRow, ownRowIn } from "../../own-rows.js";
 import type { Lab } from "../../prepared-design.js";
 
 function slotOf(claim: string): Slot {
-  const [, kind, owner = "", name = ""] = /^(\w+) ([^.]*)\.?(.*)$/.exec(claim) ?? [];
-  return kind === "column" ? columnSlot(owner, name) : resourceSlot(owner);
+  const { kind, owner, column } = partsOfClaim(claim);
+  return kind === "column" ? columnSlot(owner, column) : resourceSlot(owner);
 }
 
 /** It sets something whatever that holds, so the last to come wins. */
@@ -36,7 +37,7 @@ function overwrites({ design, usage }: Lab, operation: Operation, step: Step): b
 const onlyCompeteIn = memoised((lab: Lab) =>
   memoised((a: Operation) =>
     memoised((b: Operation): boolean => {
-      const claims = claimsBeyondOwnRows(lab, a, b).filter((claim) => !claim.startsWith("invariant "));
+      const claims = claimsBeyondOwnRows(lab, a, b).filter((claim) => partsOfClaim(claim).kind !== "invariant");
       const isOverwritten = [a, b].some((each) =>
         ownRowIn(lab)(each).otherSteps.some((step) => overwrites(lab, each, step)),
       );

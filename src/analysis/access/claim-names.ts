@@ -1,5 +1,5 @@
 /** A thing that is read or written, as text so that it can be in a set. */
-export type Claim = string;
+export type ClaimName = string;
 
 interface ClaimParts {
   readonly kind: "rows" | "column" | "resource" | "external" | "invariant";
@@ -8,14 +8,14 @@ interface ClaimParts {
 }
 
 /** Every claim that has been made, so one for each name that a design has used. */
-const made = new Map<Claim, ClaimParts>();
+const made = new Map<ClaimName, ClaimParts>();
 
-export function claimOn(kind: ClaimParts["kind"], owner: string, column = ""): Claim {
+export function claimOn(kind: ClaimParts["kind"], owner: string, column = ""): ClaimName {
   const claim = kind === "column" ? `${kind} ${owner}.${column}` : `${kind} ${owner}`;
   if (!made.has(claim)) made.set(claim, { kind, owner, column });
   return claim;
 }
 
-export function partsOfClaim(claim: Claim): ClaimParts {
+export function partsOfClaim(claim: ClaimName): ClaimParts {
   return made.get(claim) as ClaimParts;
 }

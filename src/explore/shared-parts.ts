@@ -1,16 +1,17 @@
 /** What a rival can see of an operation: its steps on what the two share, in their transactions and branches. */
 
 import { footprintOfStep, resourcesTouched, tablesTouched } from "../analysis/access/footprint.js";
+import { flowOf } from "../analysis/dataflow/flow.js";
+import { partsOf } from "../analysis/dataflow/slots.js";
+import type { Term } from "../analysis/dataflow/terms.js";
 import { memoised, remembered } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
-import type { Expr } from "../model/sql.js";
 import { blocksOf, mapBlocks, type Step, type Steps } from "../model/steps.js";
 import { variablesIn } from "../sql/walk.js";
 import type { Lab } from "./prepared-design.js";
 import { digest, withoutPlaces } from "./reuse/content-keys.js";
 
-const RECKONING: readonly unknown[] = ["+", "-", "*"];
-const COMPARING: readonly unknown[] = ["<", "<=", ">", ">="];
+const RECKONING: readonly unknown[] = ["+", "-", "*", "<", "<=", ">", ">="];
 
 const namesIn = memoised((lab: Lab) =>
   memoised((operation: Operation): ReadonlySet<string> => {
@@ -48,26 +49,30 @@ function sharedSteps(lab: Lab, steps: Steps, shared: readonly string[]): Steps {
   });
 }
 
-/** The literals that are reckoned with or inserted, and those that ask for just such an amount. Other thresholds differ in kind. */
-function amountsIn(fact: unknown): Set<unknown> {
-  const [amounts, compared] = [new Set<Expr>(), new Set<Expr>()];
-  JSON.stringify(fact, (key, value) => {
-    if (RECKONING.includes(value?.op)) amounts.add(value.left).add(value.right).add(value.operand);
-    if (COMPARING.includes(value?.op)) compared.add(value.left).add(value.right);
-    if (value?.kind === "insert") for (const each of value.values.flat()) amounts.add(each);
-    return withoutPlaces(key, value);
-  });
-  const sizeOf = (expr: Expr | undefined): number => (expr?.kind === "literal" ? Math.abs(Number(expr.value)) : NaN);
-  const sizes = [...amounts].map(sizeOf);
-  return new Set([...amounts, ...[...compared].filter((expr) => sizes.some((size) => size === sizeOf(expr)))]);
+/** Any count or total can be brought to its limit. A value that is only ever set may cross one threshold and not another. */
+function thresholdsOf({ design, usage }: Lab, operation: Operation): Set<unknown> {
+  const isOnlySet = ({ slots, counts, sums }: Term): boolean =>
+    counts.length + sums.length === 0 &&
+    slots.some((slot) => partsOf(slot).kind !== "parameter") &&
+    slots.every((slot) =>
+      usage.writesTo(slot).every(({ term, how }) => how !== "add" && !term.traits.includes("arithmetic")),
+    );
+  return new Set(
+    flowOf(operation, design).tests.flatMap(({ left, right }) => [
+      ...(isOnlySet(left) ? right.literals : []),
+      ...(isOnlySet(right) ? left.literals : []),
+    ]),
+  );
 }
 
-/** Without the names of variables, and without the sizes of amounts. */
-function blurred(fact: unknown): string {
+/** Without the names of variables, and without the sizes of the numbers that are reckoned with or inserted, but for `exact`. */
+function blurred(fact: unknown, exact: ReadonlySet<unknown>): string {
   const variables = new Map<unknown, number>();
-  const amounts = amountsIn(fact);
+  const amounts = new Set<unknown>();
   return JSON.stringify(fact, (key, value) => {
-    if (value?.kind === "literal" && typeof value.value === "number" && amounts.has(value))
+    if (RECKONING.includes(value?.op)) amounts.add(value.left).add(value.right).add(value.operand);
+    if (value?.kind === "insert") for (const each of value.values.flat()) amounts.add(each);
+    if (value?.kind === "literal" && typeof value.value === "number" && amounts.has(value) && !exact.has(value))
       return [Math.sign(value.value)];
     if (value?.kind === "variable" && value.name !== "rows")
       return remembered(variables, value.name, () => variables.size);
@@ -82,10 +87,11 @@ export function sharedPartOf(lab: Lab, operation: Operation, rival: Operation): 
   const theirs = namesIn(lab)(rival);
   const shared = [...namesIn(lab)(operation)].filter((name) => theirs.has(name)).sort();
   return remembered(knownIn(lab)(operation), shared.join(), () => {
-    const parts = lab.scopeOf(operation).operations.flatMap(({ trigger, steps, clientRetries }) => {
+    const parts = lab.scopeOf(operation).operations.flatMap((member) => {
+      const { trigger, steps, clientRetries } = member;
       const own = sharedSteps(lab, steps, shared);
       const meets = own.some((step) => blocksOf(step).length > 0 || isShared(lab, step, shared));
-      return meets ? blurred([trigger.kind, clientRetries, own]) : [];
+      return meets ? blurred([trigger.kind, clientRetries, own], thresholdsOf(lab, member)) : [];
     });
     return digest(`${shared} ${parts}`);
   });

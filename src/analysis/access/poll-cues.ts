@@ -8,25 +8,33 @@ import { parentsOf } from "./references.js";
 /** With any other step in it, a run may leave its row for a later one. */
 const PLAIN_STEPS: readonly Step["kind"][] = ["sql", "forRows", "if", "let", "pass", "publish", "begin", "commit"];
 
-/** Whether the query will not find the row again: it is deleted, or gets a fixed value that the query does not ask for. */
-function takesOut(write: Statement, query: Statement, tables: readonly string[]): boolean {
+function isWrite(step: Step): boolean {
+  return step.kind === "sql" && step.statement.kind !== "select";
+}
+
+/**
+ * Whether the query is done with the row: it is deleted, or gets a fixed value that the query does not ask for. A later
+ * deadline counts only beside other work, since by itself it merely puts the row off.
+ */
+function takesOut(write: Statement, query: Statement, tables: readonly string[], block: Steps): boolean {
   if (write.kind === "select" || write.kind === "insert" || !tables.includes(write.table)) return false;
   if (write.kind === "delete") return true;
   const asked = query.kind !== "insert" && query.where ? subExpressions(query.where) : [];
-  const isAskedFor = (value: Expr): boolean =>
-    value.kind === "literal"
-      ? asked.some((part) => part.kind === "literal" && part.value === value.value)
-      : value.kind !== "call";
+  const isFinal = (value: Expr): boolean => {
+    if (value.kind === "literal") return !asked.some((part) => part.kind === "literal" && part.value === value.value);
+    const isDeadline = subExpressions(value).some(({ kind }) => kind === "interval");
+    return isDeadline ? block.filter(isWrite).length > 1 : value.kind === "call";
+  };
   return write.set.some(
-    ({ column, value }) => asked.some((part) => part.kind === "column" && part.name === column) && !isAskedFor(value),
+    ({ column, value }) => asked.some((part) => part.kind === "column" && part.name === column) && isFinal(value),
   );
 }
 
-function alwaysDoes(steps: Steps, test: (statement: Statement) => boolean): boolean {
+function alwaysDoes(steps: Steps, test: (statement: Statement, block: Steps) => boolean): boolean {
   return steps.some((step) =>
     step.kind === "if"
       ? [step.body, step.otherwise].every((block) => alwaysDoes(block, test))
-      : step.kind === "sql" && test(step.statement),
+      : step.kind === "sql" && test(step.statement, steps),
   );
 }
 
@@ -42,7 +50,7 @@ export function tablesInPassing(poll: Operation, design: Design): string[] {
   const work = cue.kind === "forRows" ? cue.body : guarded;
   const found = tablesTouched(footprintOfStep(cue, design));
   if (!allSteps(work).every(({ kind }) => PLAIN_STEPS.includes(kind))) return [];
-  if (!alwaysDoes(work, (write) => takesOut(write, query, found))) return [];
+  if (!alwaysDoes(work, (write, block) => takesOut(write, query, found, block))) return [];
   const { updates, inserts } = footprintOf(poll, design);
   return [...updates.keys(), ...[...inserts].flatMap((table) => parentsOf(table, design))].filter(
     (table) => !found.includes(table),

@@ -11,6 +11,7 @@ import { viewer } from "../explore/outcome/view.js";
 import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
 import { load, slice } from "../explore/start/data/data.js";
+import { outsideMessageId } from "../explore/start/data/message-ids.js";
 import { isWorld, worldOf } from "../explore/start/data/world.js";
 import type { Found, WitnessedDesign } from "../explore/start/find-witnesses.js";
 import type { Witness } from "../explore/start/witness.js";
@@ -50,7 +51,8 @@ function settledRun({ lab }: WitnessedDesign, { search }: Found, { layers, param
   const { operation, scope } = search;
   const loaded = load(lab, slice(layers, scope));
   if (!loaded) return undefined;
-  const all = { message_id: "message-1", ...search.paramsFor(loaded.start, []), ...params };
+  const id = outsideMessageId(loaded.world, lab.machine.programOf(operation));
+  const all = { message_id: id, ...search.paramsFor(loaded.start, []), ...params };
   const trial = new Trial(lab, loaded, layers, [{ operation: operation.name, params: all }]);
   return trial.settled(runOperation(lab.machine, trailFrom(loaded.world), operation, all)).world;
 }

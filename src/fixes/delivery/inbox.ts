@@ -85,6 +85,14 @@ function inResources(design: Design, operation: Operation): Proposal[] {
   ];
 }
 
+/** The check of its row count goes with it. Left behind, it would test whichever statement came before. */
+function withoutClaim(steps: Steps, claim: Step): Steps {
+  const all = allSteps(steps);
+  const next = all[all.indexOf(claim) + 1];
+  const isItsCheck = next?.kind === "require" && variablesIn(next.condition).join() === "rows";
+  return replacing(isItsCheck ? replacing(steps, next) : steps, claim);
+}
+
 export const inbox: Technique = ({ site: { operation } }, design) => {
   const kind = operation?.trigger.kind;
   if (!operation || (kind !== "queue" && kind !== "request")) return [];
@@ -96,7 +104,7 @@ export const inbox: Technique = ({ site: { operation } }, design) => {
     .find(({ statement }) => variablesIn(statement).join() === key);
   const table = inboxTable(design, operation);
   const claim = own?.statement ?? insertInto(table.name, [{ column: key, value: variable(key) }]);
-  const work = own ? replacing(keyed, own) : keyed;
+  const work = own ? withoutClaim(keyed, own) : keyed;
   const steps = takesBatches(operation) ? recordingEach(work, claim) : recordingFirst(design, operation, work, claim);
   if (!steps) return [];
   const what = kind === "queue" ? "the message's id" : `a key from the client, :${key},`;

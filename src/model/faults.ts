@@ -15,3 +15,8 @@ export type FaultKind =
   | "outage"
   /** A lock or a claim runs out while it is held. */
   | "expiry";
+
+/** Nothing has failed: the same work merely comes twice. */
+export function isMereRepeat(fault: FaultKind | undefined): boolean {
+  return fault === "lost reply" || fault === "redelivery";
+}

@@ -21,7 +21,7 @@ function isCleared({ term }: Written): boolean {
   return isConstant(term) && valuesOf(term).every((value) => !value);
 }
 
-function isDeadline({ traits }: Term): boolean {
+export function isDeadline({ traits }: Term): boolean {
   return traits.includes("now") && traits.includes("interval");
 }
 

@@ -16,6 +16,7 @@ import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import type { Technique } from "../../fixes/technique.js";
 import { type Design, named, type Trigger } from "../../model/design.js";
+import { isMereRepeat } from "../../model/faults.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
@@ -140,7 +141,7 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
     (isResumed
       ? (RESUMED[operation.trigger.kind] ?? "its next run does the work again")
       : `${diagnosis.operation.name} does the work again`);
-  const isRepeatItself = fault?.fault === "lost reply" || fault?.fault === "redelivery";
+  const isRepeatItself = isMereRepeat(fault?.fault);
   // What follows from a repeated request is mended where that request first does its work again.
   const sentAgain = deedsOn(trail, differences).find(({ by }) => by?.program === attempt.program && by !== attempt);
   return {

@@ -21,6 +21,7 @@ import { oneScript } from "../../fixes/redis/one-script.js";
 import { reliableQueue } from "../../fixes/redis/reliable-queue.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import type { Design } from "../../model/design.js";
+import { isMereRepeat } from "../../model/faults.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
@@ -50,7 +51,7 @@ const guide: Guide = {
 
 /** Nothing was cut off: the work was done, and its repeat did other work on top. */
 function isRedone({ trail, differences }: AnomalyOf<"unfinished">, { fault, attempt }: Interruption): boolean {
-  const isRepeat = fault?.fault === "lost reply" || fault?.fault === "redelivery";
+  const isRepeat = isMereRepeat(fault?.fault);
   const isWrong = (subject: string): boolean => differences.some(({ fact }) => fact.subject === subject);
   const again = historyOf(trail).writes.filter(({ by }) => by !== attempt && by.program === attempt.program);
   return isRepeat && again.some(({ subject }) => isWrong(subject));

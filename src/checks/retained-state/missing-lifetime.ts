@@ -72,13 +72,13 @@ function flawOf(context: AuditContext, resource: Resource, immortal: Immortal): 
   };
 }
 
-/** For a map whose size rests on those lifetimes. */
 /** Whether a copy is there decides only where the answer comes from. */
 function isValueTested({ design }: AuditContext, { name }: Resource): boolean {
   const tests = usageOf(design).testsOf(resourceSlot(name));
   return tests.some(({ right }) => !valuesOf(right).includes(null));
 }
 
+/** For a map whose size rests on those lifetimes. */
 export function missingLifetime(context: AuditContext, resource: Resource): Flaw | undefined {
   const immortal = context.behaviour.immortalOf(resource);
   // Under a cap it takes up no room for good, and only what it decides is left to matter.

@@ -3,6 +3,7 @@ import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
 import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
+import { isMereRepeat } from "../../model/faults.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import { isOutward } from "./events.js";
@@ -52,7 +53,7 @@ export const interruptionOf = memoised((anomaly: AnomalyOf<"unfinished">): Inter
   const due = expected ? deedsIn(expected, (by) => by?.program.operation === operation) : [];
   const undone = due.filter((event) => count(due, event) > count(done, event));
   const opening = fault ? `If ${faultText(fault)}` : endingText(end);
-  const cause = `fault ${operation.name} ${fault?.fault === "lost reply" || fault?.fault === "redelivery" ? "again" : positionOf(operation, done.at(-1)?.step)}`;
+  const cause = `fault ${operation.name} ${isMereRepeat(fault?.fault) ? "again" : positionOf(operation, done.at(-1)?.step)}`;
   return { fault, attempt, operation, done, undone, opening, cause };
 });
 

@@ -1,9 +1,11 @@
 /** Which steps of a run take part in its flaw, and where the flaw has its root. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { historyOf } from "../../explore/observed/writes.js";
 import type { Involved } from "../../fixes/flaw.js";
 import type { Design } from "../../model/design.js";
+import { isMereRepeat } from "../../model/faults.js";
 import type { Step } from "../../model/steps.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Diagnosis } from "./diagnosis.js";
@@ -64,7 +66,7 @@ export function involvedIn(anomaly: Anomaly, diagnosis: Diagnosis): Involved[] {
 /** The operation whose request or message comes twice: by a fault, or as all that a scenario does. */
 function repeatedBy(anomaly: Anomaly): string | undefined {
   const fault = faultIn(anomaly);
-  if (fault) return ["lost reply", "redelivery"].includes(fault.fault) ? fault.by?.program.operation.name : undefined;
+  if (fault) return isMereRepeat(fault.fault) ? fault.by?.program.operation.name : undefined;
   if (anomaly.kind !== "unmet" && anomaly.kind !== "unwanted end") return undefined;
   const { requests, inTurn, waits } = anomaly.scenario;
   const isTwice = requests.length > 1 && requests.every((request) => isDeepStrictEqual(request, requests[0]));

@@ -1,6 +1,7 @@
 import { positionOf } from "../../../analysis/steps.js";
 import { unique } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
+import { isMereRepeat } from "../../../model/faults.js";
 import { allSteps, type Step } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
 import { type Attempt, worldWith } from "../../../simulate/world.js";
@@ -63,7 +64,7 @@ function lookupReplaced(design: Design, events: readonly Event[]): string | unde
 
 /** Where work merely comes twice, nothing has failed, whatever other path its repeat takes. */
 function isFailureRecorded({ world: { fault } }: Trail, failure: FailurePath | undefined): boolean {
-  return failure?.isRecorded === true && fault !== "redelivery" && fault !== "lost reply";
+  return failure?.isRecorded === true && !isMereRepeat(fault);
 }
 
 /** Holds runs of one request to the rule of all of its work, once, or none of it. */
@@ -84,14 +85,13 @@ export class WorkJudge {
 
   /** After a refusal, a call that a poll would have made in the request's place is not missed. */
   private leftBy(settled: Trail, none: Trail, failure: FailurePath | undefined): Difference[] {
+    const differences = this.differences(settled, none, { failure, against: "none" });
+    if (settled.world.fault !== "refusal" || !failure?.isRecorded) return differences;
     const { lab, world } = this.trial;
     const stood = workViewer(lab)(world).facts;
     const isOfPoll = ({ kind, fact }: Difference): boolean =>
       kind === "missing" && fact.kind === "effect" && !stood.some(({ text }) => text === fact.text);
-    const differences = this.differences(settled, none, { failure, against: "none" });
-    return settled.world.fault === "refusal" && failure?.isRecorded
-      ? differences.filter((each) => !isOfPoll(each))
-      : differences;
+    return differences.filter((each) => !isOfPoll(each));
   }
 
   private wasToldOk(events: readonly Event[]): boolean {
@@ -246,12 +246,14 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
     operation?.clientRetries && call && trial.idle.previous
       ? [trial.settled(runOperation(lab.machine, trial.idle, operation, call.params))]
       : [];
+  let happy: HappyPath | undefined;
   for (const [index, whole] of wholes.entries()) {
     const struck = [...strikes(trial, answered[index] as Trail, whole), ...outages(trial, whole)];
     // No fault can strike half-way through one transaction.
     if (struck.length === 0) continue;
+    happy ??= happyPathOf(lab, wholes);
     // Of runs that end alike, the one that is struck tells what was cut off.
-    const judge = new WorkJudge(trial, unique([whole, ...wholes, ...late]), happyPathOf(lab, wholes));
+    const judge = new WorkJudge(trial, unique([whole, ...wholes, ...late]), happy);
     for (const settled of judgeEach(trial, watch, judge, struck)) {
       // A decline is an answer like any other, and the message that met with it can come again too.
       const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];

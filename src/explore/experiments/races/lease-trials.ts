@@ -1,6 +1,7 @@
 import { overlaps } from "../../../analysis/access/conflicts.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import type { Slot } from "../../../analysis/dataflow/slots.js";
+import { isDeadline } from "../../../analysis/roles/of-values.js";
 import { unique } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import { lifetimeGivenBy } from "../../../model/lifetimes.js";
@@ -21,9 +22,7 @@ export function worksUnderLease({ steps }: Operation): boolean {
 }
 
 export function deadlinesSetBy({ design }: Lab, operation: Operation): Slot[] {
-  return flowOf(operation, design).assignments.flatMap(({ slot, term: { traits } }) =>
-    traits.includes("now") && traits.includes("interval") ? slot : [],
-  );
+  return flowOf(operation, design).assignments.flatMap(({ slot, term }) => (isDeadline(term) ? slot : []));
 }
 
 /** A holder whose lease ends, its successor, and a request that changes what they read in between. */

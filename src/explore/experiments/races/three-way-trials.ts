@@ -2,6 +2,7 @@ import { footprintOfStep } from "../../../analysis/access/footprint.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import type { SlotAssignment } from "../../../analysis/dataflow/tracer.js";
+import { isDeadline } from "../../../analysis/roles/of-values.js";
 import { groupBy, unique, uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import { ttlOf } from "../../../model/lifetimes.js";
@@ -54,9 +55,7 @@ function holdsTakenBy({ design }: Lab, operation: Operation): Slot[] {
   const runsOut = ({ slot, step }: SlotAssignment): boolean =>
     partsOf(slot).kind === "resource"
       ? ttlOf(design, partsOf(slot).owner) !== undefined && step?.kind === "set" && step.ifAbsent
-      : assignments.some(
-          ({ step: other, term }) => other === step && term.traits.includes("now") && term.traits.includes("interval"),
-        );
+      : assignments.some(({ step: other, term }) => other === step && isDeadline(term));
   return assignments
     .filter(
       (write) =>

@@ -11,6 +11,7 @@ import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { checkRows } from "../../fixes/races/check-rows.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { named } from "../../model/design.js";
+import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import { unsoundnessOf } from "../runs/events.js";
 import { both, bothAsSubject, consequence, rowText } from "../runs/phrases.js";
@@ -44,11 +45,22 @@ const guide: Guide = {
      require rows = 1`,
 };
 
+/** A loop that has since read the row anew, as the other left it, acts on that. */
+function looksAgain({ trail }: Anomaly, { reader, read, spoiler }: StaleRead, field: string, write: Write): boolean {
+  const isFresh = (event: Event): boolean =>
+    event.kind === "sql" &&
+    event.answer.reads.some(
+      ({ table, row }) =>
+        table === spoiler.subject && row.id === spoiler.id && row.values[field] === spoiler.after?.[field],
+    );
+  return historyOf(trail)
+    .events.slice(spoiler.standsAt, write.at)
+    .some((event) => event.by === reader && event !== read && event.step === read.step && isFresh(event));
+}
+
 /** The reader's own write of the status that it had read before another changed it. */
-function secondMove(
-  anomaly: Anomaly,
-  { reader, spoiler, columns }: StaleRead,
-): { field: string; write: Write } | undefined {
+function secondMove(anomaly: Anomaly, stale: StaleRead): { field: string; write: Write } | undefined {
+  const { reader, spoiler, columns } = stale;
   const field =
     spoiler.kind === "row" && spoiler.before && spoiler.after
       ? columns.find((column) => anomaly.trial.lab.roles.has(columnSlot(spoiler.subject, column), "status"))
@@ -65,7 +77,7 @@ function secondMove(
       other.at > spoiler.at &&
       setsField(other),
   );
-  return field !== undefined && write ? { field, write } : undefined;
+  return field !== undefined && write && !looksAgain(anomaly, stale, field, write) ? { field, write } : undefined;
 }
 
 export const conflictingTransition: Rule = {

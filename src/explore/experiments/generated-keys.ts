@@ -1,4 +1,4 @@
-/** A scenario names a row that one of its requests creates by the key that a sequence would give it. */
+/** A scenario names a row or an entry that one of its requests creates by the key that a sequence would give it. */
 
 import { columnsIn } from "../../analysis/access/footprint.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
@@ -16,30 +16,57 @@ import { allExpressions, childrenOf, mapStatement } from "../../sql/walk.js";
 import type { Trail } from "../observed/trail.js";
 import { historyOf } from "../observed/writes.js";
 
+interface KeyPart {
+  readonly resource: string;
+  readonly index: number;
+}
+
 /** Of a key of several columns, those that name no other row. */
 function ownKeyOf(entity: Entity): readonly string[] {
   const key = primaryKeyOf(entity);
   return key.filter((name) => key.length === 1 || !entity.references.some(({ columns }) => columns.includes(name)));
 }
 
-/** Each value of a key's column that the run has generated, with the number that a sequence would have given it. */
-function numberedKeys(entity: Entity, column: string, given: Given, trail: Trail): [Value, number][] {
-  const keys = (given.tables[entity.name] ?? []).map((row) => row[column]).filter((key) => typeof key === "number");
-  const last = Math.max(0, ...keys);
-  const inserts = historyOf(trail).writes.filter(({ subject, before }) => subject === entity.name && !before);
-  const made = inserts.map(({ after }) => after?.[column] ?? null).filter((key) => isGenerated(key) && !isTime(key));
-  return unique(made).map((key, at) => [key, last + at + 1]);
+/** Each key that the run has generated, with the number that a sequence would have given it after those that were given. */
+function numbered(given: readonly (Value | undefined)[], written: readonly Value[]): [Value, number][] {
+  const last = Math.max(0, ...given.filter((key) => typeof key === "number"));
+  return unique(written.filter((key) => isGenerated(key) && !isTime(key))).map((key, at) => [key, last + at + 1]);
 }
 
-/** The key that the run has generated, where a number in this slot names one. */
+function keysOfRows(table: string, column: string, given: Given, trail: Trail): [Value, number][] {
+  const inserts = historyOf(trail).writes.filter(({ subject, before }) => subject === table && !before);
+  return numbered(
+    (given.tables[table] ?? []).map((row) => row[column]),
+    inserts.map(({ after }) => after?.[column] ?? null),
+  );
+}
+
+/** Of resources that share one kind of key, as the Redis keys of one record do. */
+function keysOfEntries(parts: readonly KeyPart[], given: Given, trail: Trail): [Value, number][] {
+  const cells = historyOf(trail).writes.flatMap(({ event }) => (event.kind === "write" ? event.cell : []));
+  return numbered(
+    parts.flatMap(({ resource, index }) => (given.resources[resource] ?? []).map(({ key }) => key[index])),
+    cells.flatMap((cell) =>
+      parts.flatMap(({ resource, index }) => (resource === cell.resource && cell.key[index]) || []),
+    ),
+  );
+}
+
+/** The key that the run has generated, where a number in this slot names one. A table's key goes before a resource's. */
 function keyNamedBy(design: Design, slot: Slot | undefined, value: Value, given: Given, trail: Trail): Value {
   if (typeof value !== "number" || slot === undefined) return value;
-  const keys = unique([slot, ...usageOf(design).domainOf(slot).slots])
-    .map(partsOf)
-    .flatMap(({ kind, owner, name }) => {
-      const entity = kind === "column" ? named(design.entities, owner) : undefined;
-      return entity && ownKeyOf(entity).includes(name) ? numberedKeys(entity, name, given, trail) : [];
-    });
+  const places = unique([slot, ...usageOf(design).domainOf(slot).slots]).map(partsOf);
+  const columns = places.filter(({ kind, owner, name }) => {
+    const entity = kind === "column" ? named(design.entities, owner) : undefined;
+    return entity && ownKeyOf(entity).includes(name);
+  });
+  const parts = places.flatMap(({ kind, owner, name }) =>
+    kind === "key" ? { resource: owner, index: Number(name) } : [],
+  );
+  const keys =
+    columns.length > 0
+      ? columns.flatMap(({ owner, name }) => keysOfRows(owner, name, given, trail))
+      : keysOfEntries(parts, given, trail);
   return keys.find(([, number]) => number === value)?.[0] ?? value;
 }
 

@@ -1,8 +1,9 @@
 /** What a reader wrote that can never run. It says nothing of flaws, so a reader cannot bend a reading to them. */
 import { unfilledBefore } from "../analysis/unfilled-columns.js";
-import { observe } from "../explore/behaviour.js";
+import { Observer } from "../explore/behaviour.js";
 import type { UnreachedStep } from "../explore/observed/coverage.js";
 import { Lab } from "../explore/prepared-design.js";
+import { Notebook } from "../explore/reuse/known-races.js";
 import { Budget } from "../explore/search/budget.js";
 import { unstartable } from "../explore/start/data/scenario-data.js";
 import { findWitnesses } from "../explore/start/find-witnesses.js";
@@ -14,13 +15,14 @@ import { printStepLine } from "../write/steps.js";
 
 /** A reader waits for the check, so it searches less than an audit. Past the time limit nothing is listed. */
 const LIMITS = { maxStates: 2000, timeout: 20 };
+const REQUESTS = 2;
 
 /** Most steps are reached by a request alone. Races, faults and scenarios are run only where one is not. */
 function unreachedSteps(lab: Lab): readonly UnreachedStep[] {
-  const { design, budget } = lab;
-  if ([...findWitnesses(lab).values()].every(({ search }) => search.unreached.size === 0)) return [];
-  const { unreached } = observe(design, budget);
-  return budget.isLate ? [] : unreached;
+  const found = findWitnesses(lab);
+  if ([...found.values()].every(({ search }) => search.unreached.size === 0)) return [];
+  const { unreached } = new Observer(lab, found, REQUESTS, { notebook: new Notebook() }).run();
+  return lab.budget.isLate ? [] : unreached;
 }
 
 /** A consumer to which nothing is sent says nothing new: the note on the `publish` names the cause. */

@@ -89,6 +89,8 @@ export interface Operation {
   readonly conditional?: Steps;
   /** Its steps are a reading's, in the reader's own words. */
   readonly isTranslated?: boolean;
+  /** The document only names it or tells its outcome, so the reader chose its steps. */
+  readonly sketched?: boolean;
   readonly service?: string;
   /** Undefined when the design does not say. */
   readonly clientRetries?: boolean;

@@ -11,7 +11,7 @@ import { didYouMean } from "../read/suggest.js";
 import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
 import type { ReadingTask } from "./reading-task.js";
-import { worthASecondLook } from "./second-look.js";
+import { perhapsSketched, worthASecondLook } from "./second-look.js";
 import { unreachedIn, unstartableIn } from "./unreached.js";
 
 export interface Checked {
@@ -23,17 +23,16 @@ export interface Checked {
   readonly notes: readonly Note[];
 }
 
-function notesOn(design: Design, file: string): Note[] {
+function notesOn(design: Design, cited: Design, file: string): Note[] {
   const { unstated } = design;
   const barest = unstated?.supposing(new Map(unstated.silences.map(({ name }) => [name, false])));
   const versions = [design, ...(barest ? [barest] : [])];
   const unread = versions
     .flatMap(unreadIn)
     .map(({ span, reason }) => ({ span, text: `This is not simulated: ${reason}` }));
+  const doubts = [...versions.flatMap(worthASecondLook), ...perhapsSketched(design, cited)];
   return uniqueBy(
-    [...design.warnings, ...unread, ...unreachedIn(versions), ...versions.flatMap(worthASecondLook)].filter(
-      ({ span }) => span.file === file,
-    ),
+    [...design.warnings, ...unread, ...unreachedIn(versions), ...doubts].filter(({ span }) => span.file === file),
     ({ span }) => `${span.start}`,
   ).sort((a, b) => a.span.start - b.span.start);
 }
@@ -68,13 +67,14 @@ export async function check(assignment: ReadingTask, content: string | Uint8Arra
   try {
     reading = renumbered(assignment.open(content));
     const { verbatim } = reading.source;
-    const { slips = [], uncovered = [] } = (await assignment.design(verbatim)).reading ?? {};
+    const cited = await assignment.design(verbatim);
+    const { slips = [], uncovered = [] } = cited.reading ?? {};
     const design = await assignment.design(verbatim, true);
     const scenarios = unstartableIn(design).filter(({ span }) => span.file === assignment.path);
     return {
       problems: [...slips, ...scenarios, ...unknownRulesIn(design, assignment.path)],
       uncited: uncovered,
-      notes: notesOn(design, assignment.path),
+      notes: notesOn(design, cited, assignment.path),
     };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,7 +1,9 @@
 /** What readers often get wrong, and only the document can settle. It follows from a reading's text, never from a run. */
 import { stepsOf } from "../analysis/access/of-tables.js";
-import type { Design, Note, Operation } from "../model/design.js";
+import { unique } from "../model/collections.js";
+import { type Design, type Note, named, type Operation } from "../model/design.js";
 import type { Expr } from "../model/sql.js";
+import { isOutwardStep, resourceOf, statementOf } from "../model/steps.js";
 import { allExpressions, variablesIn } from "../sql/walk.js";
 
 function ofPromises({ invariants, scenarios }: Design): Note[] {
@@ -47,4 +49,21 @@ function ofLifetimes({ operations }: Design): Note[] {
 
 export function worthASecondLook(design: Design): Note[] {
   return [...ofPromises(design), ...ofLifetimes(design)];
+}
+
+/** A flow that is only named seldom has more lines to cite than its name and one rule about it. */
+const LINES_OF_A_MENTION = 2;
+
+/** The flows with more steps than lines to cite. `cited` is the same design, with its spans in the documents. */
+export function perhapsSketched({ operations }: Design, cited: Design): Note[] {
+  return operations.flatMap(({ name, span, sketched }) => {
+    const flow = named(cited.operations, name);
+    if (!flow?.isTranslated || sketched !== undefined) return [];
+    const steps = stepsOf(flow).filter((step) => statementOf(step) || resourceOf(step) || isOutwardStep(step));
+    const lines = unique(steps.map((step) => step.span.line));
+    if (lines.length > LINES_OF_A_MENTION || steps.length <= lines.length) return [];
+    const place = `${lines.length > 1 ? "lines" : "line"} ${lines.join(" and ")}`;
+    const text = `All ${steps.length} steps of "${name}" on data come from ${place}. Write \`sketched: true\` if you chose them, and \`sketched: false\` if the document gives them.`;
+    return { span, text };
+  });
 }

@@ -85,6 +85,7 @@ export function operationData(operation: Operation, dialect: Spelling): Data {
     service: operation.service,
     client_retries: operation.clientRetries,
     singleton: operation.singleton,
+    sketched: operation.sketched,
     read_your_writes: operation.readYourWrites,
     params: operation.params,
   });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { withRepeatsLowered } from "../../src/audit/repeats.js";
-import { worthASecondLook } from "../../src/translate/second-look.js";
+import { perhapsSketched, worthASecondLook } from "../../src/translate/second-look.js";
 import { DOCUMENT, designOf, READING, reportOf, SPEND } from "./samples.js";
 
 const scenario = (name, rest) => `scenarios:
@@ -110,7 +110,7 @@ scenarios:
     {lines: 13, given: {sites: [{id: 1, free: 0}]}, in_turn: true, requests: [{Returning: {id: 1}}], expect: [rejected]}
 `;
     const atTheReturn = (await findingsOf(reading)).filter(({ line }) => line === 13);
-    expect(atTheReturn.map(({ severity }) => severity)).toEqual(["high", "high"]);
+    expect(atTheReturn.map(({ sameAs }) => sameAs)).toEqual([undefined, undefined]);
   });
 
   test("stands by itself once the other is accepted", async () => {
@@ -142,6 +142,17 @@ describe("what a promise says", () => {
     ["says: we answer 409, when: settled", [expect.stringContaining("after a crash")]],
   ])("with %j gets its note", async (keys, notes) => {
     expect(await notesOn(rule(keys))).toEqual(notes);
+  });
+
+  test.each([
+    ["", "L9", 1],
+    ["sketched: true, ", "L9", 0],
+    ["sketched: false, ", "L9", 0],
+    ["", "L13", 0],
+  ])("a flow with %j whose second step cites %s gets %i notes", async (mark, line, count) => {
+    const steps = JSON.stringify(`redis SET seen 1   -- L9\nredis SET done 1   -- ${line}`);
+    const design = await designOf(DOCUMENT, `operations: {keep: {lines: 9, ${mark}steps: ${steps}}}`);
+    expect(perhapsSketched(design, design)).toHaveLength(count);
   });
 
   test.each([

@@ -94,6 +94,7 @@ export function readOperation({ key, value: node }: Pair, reading: YamlReader): 
     service: textOf(child(node, "service")),
     clientRetries: flagOf(child(node, "client_retries")),
     singleton: flagOf(child(node, "singleton")),
+    sketched: flagOf(child(node, "sketched")),
     readYourWrites: flagOf(child(node, "read_your_writes")),
     params: params.length ? Object.fromEntries(params) : undefined,
   };

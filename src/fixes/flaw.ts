@@ -34,6 +34,8 @@ export interface Site {
   readonly missed?: Step;
   /** The other operation of a race, which may be the same one. */
   readonly rival?: Operation;
+  /** The tables and resources whose locks a deadlock waits for. */
+  readonly locks?: readonly string[];
   /** The fault that the flaw needs, and the step that it strikes at. */
   readonly fault?: { readonly kind: FaultKind; readonly operation?: Operation; readonly step?: Step };
   /** What the run shows, where one rule has several causes. */

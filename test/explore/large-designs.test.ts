@@ -84,17 +84,20 @@ test("twice the lines on shared tables take about twice the races", async () => 
   expect(large.behaviour.counts.races).toBeLessThan(small.behaviour.counts.races * 2.5);
 });
 
-longTest("one rival of each kind gives the findings that racing them all does", async () => {
-  for (const ending of ["lost-update", "deadlock", "double-spend"]) {
-    const planned = await inspect(workshop(9, ending));
-    const crowd = crowdIn(planned.behaviour.lab);
-    const spy = vi.spyOn(Object.getPrototypeOf(crowd), "lineupsOf").mockImplementation((_a, _b, own) => own());
-    const whole = await inspect(workshop(9, ending));
-    spy.mockRestore();
-    expect(crowd.passedOver).toBeGreaterThan(0);
-    expect(planned.ids).toEqual(whole.ids);
-  }
-});
+longTest(
+  "one rival of each kind gives the findings that racing them all does, also at the end of a workflow",
+  async () => {
+    for (const ending of ["lost-update", "deadlock", "double-spend"]) {
+      const planned = await inspect(workshop(9, ending));
+      const crowd = crowdIn(planned.behaviour.lab);
+      const spy = vi.spyOn(Object.getPrototypeOf(crowd), "lineupsOf").mockImplementation((_a, _b, own) => own());
+      const whole = await inspect(workshop(9, ending));
+      spy.mockRestore();
+      expect(crowd.passedOver).toBeGreaterThan(0);
+      expect(planned.ids).toEqual(whole.ids);
+    }
+  },
+);
 
 test.each([
   [

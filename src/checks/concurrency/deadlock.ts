@@ -83,6 +83,7 @@ export const deadlock: Rule = {
         operation,
         rival,
         step,
+        locks,
         entity: named(design.entities, tables[0] ?? ""),
         resource: step?.kind === "lock" ? named(design.resources, step.place.resource) : undefined,
       },

@@ -12,6 +12,13 @@ import { probe } from "../../start/paths/single-run.js";
 import type { Trial } from "../trial.js";
 import { lookAlikesIn } from "./similar-rivals.js";
 
+const MOST_RIVALS = 24;
+
+/** Whether an operation with so many rivals meets only one of each kind. */
+export function areCrowd(rivals: number): boolean {
+  return rivals > MOST_RIVALS;
+}
+
 /** The races of a pair that stands for others. */
 interface StandIn {
   readonly starts: number;

@@ -14,7 +14,7 @@ import { preparedMeetings } from "../../start/pairs/prepared-rivals.js";
 import { hasPublisher } from "../../start/witness.js";
 import { lagsIn } from "../ordering/lag.js";
 import type { Trial } from "../trial.js";
-import { crowdIn } from "./crowded-rivals.js";
+import { areCrowd, crowdIn } from "./crowded-rivals.js";
 import { handleOneRefusal, withDecline } from "./declined-trials.js";
 import { fansOut, frontOf } from "./follow-on-work.js";
 import { canRace, echoLineups, MOST_WITH_BACKGROUND, trialsFrom, visibleSteps } from "./pair-trials.js";
@@ -22,9 +22,6 @@ import { lookAlikesIn } from "./similar-rivals.js";
 
 /** Every overlap of the two; only the orders in which their work can come; or nothing. */
 type Need = "overlaps" | "orders" | "nothing";
-
-/** An operation with more rivals than this meets only one of each kind. */
-const MOST_RIVALS = 24;
 
 class PairPlan {
   private readonly rivalCounts = new Map<Operation, number>();
@@ -163,7 +160,7 @@ class PairPlan {
     const found = this.found.get(a);
     if (!found || !canRace(this.lab, a, b)) return [];
     const own = (): Lineup[] => this.ownLineupsOf(a, b, found);
-    const isCrowded = a !== b && [a, b].every((each) => Number(this.rivalCounts.get(each)) > MOST_RIVALS);
+    const isCrowded = a !== b && [a, b].every((each) => areCrowd(this.rivalCounts.get(each) ?? 0));
     return isCrowded ? crowdIn(this.lab).lineupsOf(a, b, own) : own();
   }
 }

@@ -14,6 +14,7 @@ import { fixesFor } from "./fixes.js";
 import { guessQuestions } from "./guesses.js";
 import { inspectStated } from "./implied-rules.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
+import { onceForEachLockOrder } from "./lock-orders.js";
 import type { AuditOptions } from "./options.js";
 import { withRepeatsLowered } from "./repeats.js";
 import { withRepeatsAtStake } from "./retries.js";
@@ -114,10 +115,8 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     finding: footing.weigh(finding),
     acceptance: acceptances.find((acceptance) => accepts(acceptance, finding)),
   }));
-  const counted = onceForSharedSteps(
-    judged.filter(({ acceptance }) => !acceptance),
-    design,
-  );
+  const unaccepted = judged.filter(({ acceptance }) => !acceptance);
+  const counted = onceForEachLockOrder(onceForSharedSteps(unaccepted, design));
   const findings = withRepeatsLowered(counted.map(({ finding }) => finding)).sort(bySeverity);
 
   const asked = [

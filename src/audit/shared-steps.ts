@@ -7,7 +7,7 @@ import type { Finding } from "../model/report.js";
 import { withNamesQuoted } from "../model/wording.js";
 import { printStepLine } from "../write/steps.js";
 
-interface Reported {
+export interface Reported {
   readonly flaw: Violation;
   readonly finding: Finding;
 }

@@ -4,8 +4,10 @@ import { claimOn, partsOfClaim } from "../analysis/access/claim-names.js";
 import { type Claims, claimsOfFootprint } from "../analysis/access/conflicts.js";
 import { footprintOf, footprintOfStep, statementsOfStep, tablesTouched } from "../analysis/access/footprint.js";
 import { rowOf } from "../analysis/access/of-instructions.js";
-import { memoised } from "../model/collections.js";
-import type { Operation } from "../model/design.js";
+import { insertedInto } from "../analysis/statements.js";
+import { memoised, uniqueBy } from "../model/collections.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import { primaryKeyOf } from "../model/entity.js";
 import type { Row } from "../model/sql.js";
 import { allSteps, type Step } from "../model/steps.js";
 import type { Lab } from "./prepared-design.js";
@@ -20,7 +22,8 @@ interface Sending {
   readonly params: Row;
 }
 
-interface OwnRow {
+export interface OwnRow {
+  readonly operation: Operation;
   readonly row: NamedRow | undefined;
   readonly otherSteps: readonly Step[];
   readonly own: Claims;
@@ -29,30 +32,56 @@ interface OwnRow {
   readonly onOldRows: Claims;
 }
 
-export const ownRowIn = memoised(({ design, machine }: Lab) =>
+function claimsOfSteps(design: Design, steps: readonly Step[]): Claims {
+  const all = steps.map((step) => claimsOfFootprint(footprintOfStep(step, design), design));
+  const side = (name: keyof Claims): Set<string> => new Set(all.flatMap((each) => [...each[name]]));
+  return { reads: side("reads"), writes: side("writes") };
+}
+
+function rowNamedBy(
+  { design, machine }: Lab,
+  operation: Operation,
+  step: Step,
+  byInsert = false,
+): NamedRow | undefined {
+  const [statement, further] = statementsOfStep(step);
+  if (!statement || further) return undefined;
+  const [table = ""] = tablesTouched(footprintOfStep(step, design));
+  const entity = byInsert ? named(design.entities, table) : undefined;
+  const key =
+    entity && statement.kind === "insert"
+      ? primaryKeyOf(entity).flatMap((column) => insertedInto(entity, statement, column))
+      : [rowOf(statement, design)];
+  const [point] = key;
+  return key.length === 1 && point?.kind === "variable" && machine.programOf(operation).parameters.includes(point.name)
+    ? { table, parameter: point.name }
+    : undefined;
+}
+
+function takenAsOwn(lab: Lab, operation: Operation, row: NamedRow | undefined, byInsert = false): OwnRow {
+  const { design } = lab;
+  const steps = allSteps(operation.steps);
+  const ownSteps = row ? steps.filter((step) => rowNamedBy(lab, operation, step, byInsert)?.table === row.table) : [];
+  const otherSteps = steps.filter((step) => !ownSteps.includes(step));
+  const others = claimsOfSteps(design, otherSteps);
+  const writes = new Set(others.writes);
+  for (const inserted of footprintOf(operation, design).inserts) writes.delete(claimOn("rows", inserted));
+  const onOldRows = { reads: others.reads, writes };
+  return { operation, row, otherSteps, own: claimsOfSteps(design, ownSteps), others, onOldRows };
+}
+
+export const ownRowIn = memoised((lab: Lab) =>
   memoised((operation: Operation): OwnRow => {
-    const { parameters } = machine.programOf(operation);
-    const namedBy = (step: Step): NamedRow | undefined => {
-      const [statement, further] = statementsOfStep(step);
-      const point = statement && !further ? rowOf(statement, design) : undefined;
-      const [table = ""] = tablesTouched(footprintOfStep(step, design));
-      return point?.kind === "variable" && parameters.includes(point.name)
-        ? { table, parameter: point.name }
-        : undefined;
-    };
-    const claimsOf = (steps: readonly Step[]): Claims => {
-      const all = steps.map((step) => claimsOfFootprint(footprintOfStep(step, design), design));
-      const side = (name: keyof Claims): Set<string> => new Set(all.flatMap((each) => [...each[name]]));
-      return { reads: side("reads"), writes: side("writes") };
-    };
-    const steps = allSteps(operation.steps);
-    const row = steps.map(namedBy).find(Boolean);
-    const ownSteps = row ? steps.filter((step) => namedBy(step)?.table === row.table) : [];
-    const otherSteps = steps.filter((step) => !ownSteps.includes(step));
-    const others = claimsOf(otherSteps);
-    const writes = new Set(others.writes);
-    for (const inserted of footprintOf(operation, design).inserts) writes.delete(claimOn("rows", inserted));
-    return { row, otherSteps, own: claimsOf(ownSteps), others, onOldRows: { reads: others.reads, writes } };
+    const rows = allSteps(operation.steps).map((step) => rowNamedBy(lab, operation, step));
+    return takenAsOwn(lab, operation, rows.find(Boolean));
+  }),
+);
+
+/** The operation as being about each row that it names or inserts. One may name first what it shares with others. */
+export const possibleOwnRowsIn = memoised((lab: Lab) =>
+  memoised((operation: Operation): readonly OwnRow[] => {
+    const rows = allSteps(operation.steps).flatMap((step) => rowNamedBy(lab, operation, step, true) ?? []);
+    return uniqueBy(rows, ({ table }) => table).map((row) => takenAsOwn(lab, operation, row, true));
   }),
 );
 
@@ -72,13 +101,17 @@ function meetingClaims(a: Claims, b: Claims): string[] {
 }
 
 /** The claims by which two requests that name different rows could still affect each other. */
-export function claimsBeyondOwnRows(lab: Lab, a: Operation, b: Operation): string[] {
-  const [mine, theirs] = [ownRowIn(lab)(a), ownRowIn(lab)(b)];
-  const { invariants } = lab.scopeOf(b);
+export function claimsBetween(lab: Lab, mine: OwnRow, theirs: OwnRow): string[] {
+  const { invariants } = lab.scopeOf(theirs.operation);
+  const shared = lab.scopeOf(mine.operation).invariants.filter((each) => invariants.includes(each));
   return [
     ...meetingClaims(mine.others, theirs.others),
     ...meetingClaims(mine.onOldRows, theirs.own),
     ...meetingClaims(theirs.onOldRows, mine.own),
-    ...lab.scopeOf(a).invariants.flatMap((each) => (invariants.includes(each) ? claimOn("invariant", each.name) : [])),
+    ...shared.map(({ name }) => claimOn("invariant", name)),
   ];
+}
+
+export function claimsBeyondOwnRows(lab: Lab, a: Operation, b: Operation): string[] {
+  return claimsBetween(lab, ownRowIn(lab)(a), ownRowIn(lab)(b));
 }

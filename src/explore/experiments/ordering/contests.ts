@@ -5,11 +5,19 @@ import { footprintOfStep } from "../../../analysis/access/footprint.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { columnSlot, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
 import { isConstant, type Term } from "../../../analysis/dataflow/terms.js";
+import { takesAway } from "../../../analysis/dataflow/usage.js";
 import { memoised } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Step } from "../../../model/steps.js";
 import type { Message } from "../../../simulate/world.js";
-import { claimsBeyondOwnRows, onOneRow, ownRowIn } from "../../own-rows.js";
+import {
+  claimsBetween,
+  claimsBeyondOwnRows,
+  type OwnRow,
+  onOneRow,
+  ownRowIn,
+  possibleOwnRowsIn,
+} from "../../own-rows.js";
 import type { Lab } from "../../prepared-design.js";
 
 function slotOf(claim: string): Slot {
@@ -35,11 +43,11 @@ function overwrites({ design, usage }: Lab, operation: Operation, step: Step): b
 
 /** Apart from their own rows they only add to and take from the same totals, or are one operation whose first run wins. */
 const onlyCompeteIn = memoised((lab: Lab) =>
-  memoised((a: Operation) =>
-    memoised((b: Operation): boolean => {
-      const claims = claimsBeyondOwnRows(lab, a, b).filter((claim) => partsOfClaim(claim).kind !== "invariant");
-      const isOverwritten = [a, b].some((each) =>
-        ownRowIn(lab)(each).otherSteps.some((step) => overwrites(lab, each, step)),
+  memoised((a: OwnRow) =>
+    memoised((b: OwnRow): boolean => {
+      const claims = claimsBetween(lab, a, b).filter((claim) => partsOfClaim(claim).kind !== "invariant");
+      const isOverwritten = [a, b].some(({ operation, otherSteps }) =>
+        otherSteps.some((step) => overwrites(lab, operation, step)),
       );
       return (
         claims.length === 0 ||
@@ -55,11 +63,28 @@ function bothTake(lab: Lab, a: Operation, b: Operation): boolean {
   );
 }
 
+/** It adds to no total. A deposit may be what a later withdrawal needs, so those two have a right order. */
+function onlyTakes({ design, usage }: Lab, { operation, otherSteps }: OwnRow): boolean {
+  return flowOf(operation, design).assignments.every(
+    ({ step, slot, term }) => !step || !otherSteps.includes(step) || !usage.isQuantity(slot) || takesAway(term),
+  );
+}
+
+/** Whichever row it names first, each message has one of its own, and beyond that the two only take or claim. */
+function reachForOneThing(lab: Lab, operation: Operation, one: Message, other: Message): boolean {
+  return possibleOwnRowsIn(lab)(operation).some((own) => {
+    const field = own.row?.parameter ?? "";
+    return one.fields[field] !== other.fields[field] && onlyTakes(lab, own) && onlyCompeteIn(lab)(own)(own);
+  });
+}
+
 /** Whether two messages are about different rows, and nothing but a contest ties them. */
 export function areRivals(lab: Lab, one: Message, other: Message): boolean {
   const { machine, usage, design } = lab;
   const [a, b] = [machine.program(one.consumer ?? "").operation, machine.program(other.consumer ?? "").operation];
-  if (!ownRowIn(lab)(a).row || !ownRowIn(lab)(b).row || !onlyCompeteIn(lab)(a)(b)) return false;
+  if (a === b && reachForOneThing(lab, a, one, other)) return true;
+  const [mine, theirs] = [ownRowIn(lab)(a), ownRowIn(lab)(b)];
+  if (!mine.row || !theirs.row || !onlyCompeteIn(lab)(mine)(theirs)) return false;
   if (onOneRow(lab, { operation: a, params: one.fields }, { operation: b, params: other.fields })) return false;
   // A deposit and a withdrawal that both name the account are meant to come in their order.
   const shareKey = [...flowOf(a, design).parameters].some(([name, slot]) =>

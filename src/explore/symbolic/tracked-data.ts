@@ -7,6 +7,7 @@ import { named } from "../../model/design.js";
 import type { Row, Statement, Value } from "../../model/sql.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
 import type { RowChange } from "../../simulate/database/types.js";
+import { isTime } from "../../simulate/generated.js";
 import { addressOf, type Cell, type World } from "../../simulate/world.js";
 import { columnsWhere } from "../column-lists.js";
 import type { Lab, Scope } from "../prepared-design.js";
@@ -33,10 +34,10 @@ const tablesRead = memoised(
 
 const quantitiesIn = columnsWhere((usage, slot) => usage.isQuantity(slot));
 
-/** A number that requests move has a form even where it is known, so that its distance to a limit shows. */
+/** A number that requests move has a form even where it is known, so that its distance to a limit shows. The clock brings a time to its own. */
 function tracked(value: Value, known: Tracked | undefined, isQuantity: boolean): Tracked {
   if (known?.value === value && known.form) return known;
-  return typeof value === "number" && isQuantity ? { value, form: constantOf(value) } : { value };
+  return typeof value === "number" && isQuantity && !isTime(value) ? { value, form: constantOf(value) } : { value };
 }
 
 function differ(columns: Iterable<string>, was = NO_ROWS, is = NO_ROWS): boolean {

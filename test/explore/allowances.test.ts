@@ -4,6 +4,7 @@ import { audit } from "../../src/audit/audit.js";
 import { observe } from "../../src/explore/behaviour.js";
 import {
   ANY_ROW,
+  BATCH,
   CHORE,
   CLIENT_KEY,
   CONTEST,
@@ -29,6 +30,7 @@ test("the manual prints each allowance", () => {
     CHORE,
     DROPPED,
     STOPPED,
+    BATCH,
     CONTEST,
     HANDED_ON,
     CLIENT_KEY,

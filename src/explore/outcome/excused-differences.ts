@@ -223,6 +223,12 @@ export const STOPPED: Allowance = {
   allows: "the laps that it had done, but no payment and no repeat",
 };
 
+export const BATCH: Allowance = {
+  name: "batch",
+  when: "a request comes between two rows of a poll's loop",
+  allows: "the outcome of a run that had found only the earlier rows, and left the others to the next",
+};
+
 export const CONTEST: Allowance = {
   name: "contest",
   when: "messages about different rows only compete for something, such as the last unit",

@@ -23,6 +23,7 @@ import { isMadeUpFor, tookAnotherRow, wasStopped } from "./allowances.js";
 import { canExpire } from "./kinds.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overwrites-and-torn-reads.js";
 import { countedIn, type SerialOrder, seatsWhere, succeededIn } from "./serial-orders.js";
+import { isSplitBatch } from "./split-batches.js";
 
 /** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
 class Race {
@@ -145,6 +146,7 @@ class Race {
       !this.trial.reordered.has(view.key) &&
       !wasStopped(this.trial, settled, view, admissible) &&
       !this.lateOrders().some(explains) &&
+      !isSplitBatch(this.trial, last, view, this.viewOf) &&
       !isMadeUpFor(this.trial, settled, admissible, this.viewOf)
       ? { kind: "unsound", differences, orders }
       : undefined;

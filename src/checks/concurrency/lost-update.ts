@@ -1,6 +1,7 @@
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import { isSameHome } from "../../explore/observed/differences.js";
 import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
@@ -87,7 +88,7 @@ function writtenBack({ trial: { lab }, loader, column, first, second }: AnomalyO
     detail: [second.subject],
     causes: [causeOfRace(operation, second.subject)],
     severity: "high",
-    harmed: { subject: second.subject, column },
+    harmed: { kind: second.kind, subject: second.subject, column },
     watched: [watchWrite(lab.design, second, column, "overwritten")],
     message: `${loader.name} keeps a copy of ${place}, ${editor.name} then changes it, and ${lineOf(second.step)} writes the copy back: the change is gone, though nothing overlapped.`,
     test: `Run ${loader.name}, ${editor.name} and ${operation.name} in turn, and assert that ${place} keeps the change.`,
@@ -134,7 +135,7 @@ export const lostUpdate: Rule = {
     const { write, column } = overwrite;
     // Both stored the same, and it is right: what went wrong rests on the check, not on the write.
     const isRight = !differences.some(
-      (difference) => difference.kind === "changed" && difference.fact.subject === write.subject,
+      (difference) => difference.kind === "changed" && isSameHome(difference.fact, write),
     );
     if (differences.length > 0 && isRight && write.after?.[column] === stale.spoiler.after?.[column]) return undefined;
     const { rival, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [column], use: write.event });

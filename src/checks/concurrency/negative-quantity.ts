@@ -98,7 +98,7 @@ export const negativeQuantity: Rule = {
         detail: [place],
         severity: "high",
         isEvident: guesses.length === 0,
-        harmed: { subject, column },
+        harmed: { kind, subject, column },
         guesses,
         watched: [watchWrite(design, write, column, "below zero")],
         message: `Nothing stops it from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(writes.findLast((other) => other.id === write.id && other.subject === subject)?.after?.[column])}.`,

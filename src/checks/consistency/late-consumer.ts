@@ -12,7 +12,7 @@ import { type Design, named } from "../../model/design.js";
 import { lostUpdate } from "../concurrency/lost-update.js";
 import type { Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { siteOfSubject } from "../runs/events.js";
+import { siteOfHome } from "../runs/events.js";
 import { faultIn } from "../runs/interruptions.js";
 import { consequence } from "../runs/phrases.js";
 import { duplicateEffect, repeatedIn } from "./duplicate-effect.js";
@@ -48,7 +48,7 @@ function overrun(anomaly: Anomaly, design: Design, isRepeat: boolean): Diagnosis
     differences,
     message: `If a delivery takes longer than ${wait}, ${fault.takenBack} hands its message to a second consumer. ${harm}: ${consequence(differences)}.`,
     test: `Pause ${operation.name} for over ${wait}, let another consumer catch up, resume it, and assert that the result is unchanged.`,
-    site: { operation, step: (isRepeat ? repeat : late)?.step, ...siteOfSubject(design, subject) },
+    site: { operation, step: (isRepeat ? repeat : late)?.step, ...siteOfHome(design, differences[0]?.fact) },
   };
 }
 

@@ -13,7 +13,7 @@ import type { Event } from "../../simulate/events.js";
 import { partialWrite } from "../ghost-state/partial-write.js";
 import type { Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { siteOfSubject } from "../runs/events.js";
+import { siteOfHome } from "../runs/events.js";
 import { faultTest, halfDone, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { consequence, lineOf } from "../runs/phrases.js";
 
@@ -74,7 +74,7 @@ function lost(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | und
     site: {
       operation,
       step: loss.event?.step,
-      ...siteOfSubject(design, (differences[0] ?? leftBehind[0])?.fact.subject ?? ""),
+      ...siteOfHome(design, (differences[0] ?? leftBehind[0])?.fact),
     },
   };
 }
@@ -97,7 +97,7 @@ function swallowed({ publish, differences }: AnomalyOf<"swallowed">, design: Des
       test: isOwn
         ? `Run ${operation.name} so that it publishes, and assert that the new job runs.`
         : `Run ${operation.name} twice before the first job starts, and assert that the second takes effect.`,
-      site: { operation, step: publish.step, ...siteOfSubject(design, differences[0]?.fact.subject ?? "") },
+      site: { operation, step: publish.step, ...siteOfHome(design, differences[0]?.fact) },
     }
   );
 }

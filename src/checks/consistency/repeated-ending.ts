@@ -53,7 +53,11 @@ function quantitiesMovedBy(write: Write, { trial: { lab } }: AnomalyOf<"solo">):
     );
     if (!isMoved || isCount || typeof after?.[column] !== "number") return [];
     const text = `${subject}.${column} goes from ${valueText(before?.[column])} to ${valueText(after[column])}`;
-    return { text, harmed: { subject, column }, watched: [watchWrite(lab.design, write, column, "again")] };
+    return {
+      text,
+      harmed: { kind: write.kind, subject, column },
+      watched: [watchWrite(lab.design, write, column, "again")],
+    };
   });
 }
 

@@ -48,7 +48,7 @@ function regressionInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
     detail: [place],
     claims: [causeOfRace(operation, write.subject), ...(trigger.kind === "queue" ? [`order ${operation.name}`] : [])],
     severity: "high",
-    harmed: { subject: write.subject, column },
+    harmed: { kind: write.kind, subject: write.subject, column },
     watched: [watchWrite(design, write, column, "goes back")],
     message: `${when}, ${lineOf(write.step)} takes ${place} back from ${valueText(write.before?.[column])} to ${valueText(write.after?.[column])}. It must never go down.`,
     test: `Run ${operation.name} with a value older than the one stored, and assert that ${place} stays as it is.`,

@@ -1,4 +1,5 @@
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { isSameHome } from "../../explore/observed/differences.js";
 import { historyOf } from "../../explore/observed/writes.js";
 import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -15,6 +16,7 @@ import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
+import { onlyIfAnswered } from "../../fixes/flaw.js";
 import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { serializable } from "../../fixes/locking/isolation-level.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
@@ -24,12 +26,13 @@ import type { Design } from "../../model/design.js";
 import { isMereRepeat } from "../../model/faults.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { siteOfSubject } from "../runs/events.js";
+import { siteOfHome } from "../runs/events.js";
 import { faultTest, halfDone, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { both, consequence } from "../runs/phrases.js";
+import { askWhetherSetAside } from "./set-aside.js";
 
 const guide: Guide = {
-  level: "high",
+  level: "high; med where a refused job is noted for a person",
   what: "A fault, a rejection or an overlap with another request leaves some of an operation's writes and not the others.",
   why: "The data is left in a shape that no finished request gives, and no retry mends it.",
   mend: "Put the writes in one transaction, or undo the earlier ones when a later one fails.",
@@ -52,21 +55,23 @@ const guide: Guide = {
 /** Nothing was cut off: the work was done, and its repeat did other work on top. */
 function isRedone({ trail, differences }: AnomalyOf<"unfinished">, { fault, attempt }: Interruption): boolean {
   const isRepeat = isMereRepeat(fault?.fault);
-  const isWrong = (subject: string): boolean => differences.some(({ fact }) => fact.subject === subject);
   const again = historyOf(trail).writes.filter(({ by }) => by !== attempt && by.program === attempt.program);
-  return isRepeat && again.some(({ subject }) => isWrong(subject));
+  return isRepeat && again.some((write) => differences.some(({ fact }) => isSameHome(fact, write)));
 }
 
 function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
   if (!interruption) return undefined;
   const { operation, opening, cause, done, undone, fault } = interruption;
-  const subject = (anomaly.leftBehind[0] ?? anomaly.differences[0])?.fact.subject ?? "";
+  const home = (anomaly.leftBehind[0] ?? anomaly.differences[0])?.fact;
+  const question = askWhetherSetAside(anomaly, interruption);
   return {
     operation,
     detail: [],
     causes: [cause],
-    severity: "high",
+    // An answer either dismisses it or says that the work is lost.
+    severity: question && !onlyIfAnswered(question, design) ? "med" : "high",
+    question,
     differences: anomaly.differences,
     message: isRedone(anomaly, interruption)
       ? `${opening}, the second run takes another path and writes again: ${consequence(anomaly.differences)}.`
@@ -75,18 +80,18 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosi
     site: {
       operation,
       step: (fault ? (undone[0] ?? done.at(-1)) : done.at(-1))?.step,
-      ...siteOfSubject(design, subject),
+      ...siteOfHome(design, home),
     },
   };
 }
 
 /** Writes that interleave with no stale read among them. */
 function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design: Design): Diagnosis | undefined {
-  const subject = differences[0]?.fact.subject;
+  const home = differences[0]?.fact;
   const { writes } = historyOf(trail);
-  const write = writes.findLast((other) => other.subject === subject) ?? writes.at(-1);
+  const write = writes.findLast((other) => home && isSameHome(other, home)) ?? writes.at(-1);
   const operation = write?.by.program.operation ?? trial.operations[0];
-  if (subject === undefined || !operation) return undefined;
+  if (!home || !operation) return undefined;
   const rival = writes.find(({ by }) => by !== write?.by)?.by.program.operation ?? operation;
   return {
     operation,
@@ -100,7 +105,7 @@ function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design
       operation,
       rival,
       step: write?.step,
-      ...siteOfSubject(design, subject),
+      ...siteOfHome(design, home),
     },
   };
 }

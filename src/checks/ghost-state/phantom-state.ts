@@ -78,11 +78,11 @@ function askWhetherLossIsMeant(resource: Resource, isOfProcess: boolean): Inquir
 function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart): Flaw {
   const { name } = resource;
   const isOfProcess = ABOUT_THE_PROCESS.test(wordsOf(name).join(" "));
-  const harm = isPrecious(design, { subject: name }) ? "critical" : "high";
+  const harm = isPrecious(design, { kind: "entry", subject: name }) ? "critical" : "high";
   const evidence = evidenceOfRun(design, clean.trail);
   return {
     subject: name,
-    moneyByName: moneyByName(design, { subject: name }),
+    moneyByName: moneyByName(design, { kind: "entry", subject: name }),
     detail: [],
     span: resource.span,
     severity: isOfProcess ? "low" : harm,

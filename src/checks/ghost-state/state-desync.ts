@@ -69,7 +69,7 @@ function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | un
     causes: [`desync ${name} ${operation.name}`],
     claims: [`desync ${name}`],
     severity: "high",
-    harmed: { subject: site.entity?.name ?? name, column: site.column },
+    harmed: { kind: site.entity ? "row" : "entry", subject: site.entity?.name ?? name, column: site.column },
     watched,
     message: `${withoutMishap(anomaly.trial)}, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
     test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${isOnOtherInstance ? " on every instance" : ""}.`,

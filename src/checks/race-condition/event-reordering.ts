@@ -11,7 +11,7 @@ import { unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { siteOfSubject } from "../runs/events.js";
+import { siteOfHome } from "../runs/events.js";
 import { consequence } from "../runs/phrases.js";
 import { staleReadsIn } from "../runs/stale-reads.js";
 
@@ -72,7 +72,7 @@ function fromOutside({ trail, differences, isStated }: AnomalyOf<"swapped">, des
     site: {
       operation,
       step: writes.findLast(({ by }) => by === late)?.step,
-      ...siteOfSubject(design, subject),
+      ...siteOfHome(design, differences[0]?.fact),
       cause: "order",
     },
   };
@@ -93,7 +93,6 @@ export const eventReordering: Rule = {
     if (!late || trigger?.kind !== "queue" || differences.length === 0) return undefined;
     const { operation } = late.program;
     const { events, writes } = historyOf(anomaly.trail);
-    const subject = differences[0]?.fact.subject ?? "";
     const step =
       writes.findLast(({ by }) => by.program.operation === operation)?.step ??
       events.findLast((event) => event.by === late && event.step)?.step;
@@ -108,7 +107,7 @@ export const eventReordering: Rule = {
       site: {
         operation,
         step,
-        ...siteOfSubject(design, subject),
+        ...siteOfHome(design, differences[0]?.fact),
         cause: "order",
       },
     };

@@ -1,6 +1,6 @@
 import { historyOf } from "../../explore/observed/writes.js";
 import type { Rule } from "../rule.js";
-import { siteOfSubject } from "../runs/events.js";
+import { siteOfHome } from "../runs/events.js";
 import { faultIn } from "../runs/interruptions.js";
 import { consequence, lineOf } from "../runs/phrases.js";
 import { checkThenAct } from "./check-then-act.js";
@@ -30,7 +30,7 @@ export const lapsedLease: Rule = {
       differences,
       message: `It still writes on ${lineOf(late.step)} after ${lease} has run out and ${rival === operation ? "another run" : rival.name} has taken over. As a result ${consequence(differences)}.`,
       test: `Pause ${operation.name} until ${lease} runs out, let ${rival.name} take over, and assert that the paused run writes nothing more.`,
-      site: { ...siteOfSubject(design, late.subject), operation, rival, step: late.step },
+      site: { ...siteOfHome(design, late), operation, rival, step: late.step },
     };
   },
 };

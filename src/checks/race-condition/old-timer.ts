@@ -5,7 +5,7 @@ import { stillWanted } from "../../fixes/delivery/still-wanted.js";
 import { compareAndDelete } from "../../fixes/holds/compare-and-delete.js";
 import { tokenForTimer } from "../../fixes/holds/token-for-timer.js";
 import type { Rule } from "../rule.js";
-import { siteOfSubject } from "../runs/events.js";
+import { siteOfHome } from "../runs/events.js";
 import { rowText } from "../runs/phrases.js";
 import { watchWrite } from "../runs/watched-values.js";
 import { checkThenAct } from "./check-then-act.js";
@@ -35,7 +35,7 @@ export const oldTimer: Rule = {
       message: `${rival.name} ${change} while an earlier delayed message still waits. That message does not check whether it is still wanted, and ${operation.name} acts at the old time.`,
       test: `Run ${rival.name} while the first message waits, deliver that one when it is due, and assert that nothing changes.`,
       watched: write && changed ? [watchWrite(design, write, changed, "by the old timer")] : [],
-      site: { operation, step: deed.step, ...siteOfSubject(design, renewal.subject) },
+      site: { operation, step: deed.step, ...siteOfHome(design, renewal) },
     };
   },
 };

@@ -125,7 +125,7 @@ export const staleCache: Rule = {
       detail: site.column === undefined ? [] : [site.column],
       causes: [`stale ${name}`, `desync ${name}`],
       severity: "high",
-      harmed: { subject, column: site.column },
+      harmed: { kind: site.entity ? "row" : "entry", subject, column: site.column },
       watched,
       message: `${what} Nothing corrects it.`,
       test: `Run this timeline, let the system settle, and assert that ${name} agrees with its source.`,

@@ -1,4 +1,4 @@
-import type { Difference } from "../../explore/observed/differences.js";
+import type { Difference, Home } from "../../explore/observed/differences.js";
 import type { Inquiry, Site } from "../../fixes/flaw.js";
 import type { Operation, Severity } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
@@ -7,6 +7,8 @@ import type { Watched } from "./watched-values.js";
 
 /** A table's column, a table, or a resource. */
 export interface Harmed {
+  /** Without it, a table is meant where there is one of that name. */
+  readonly kind?: Home["kind"];
   readonly subject: string;
   readonly column?: string;
 }

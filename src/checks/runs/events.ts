@@ -1,5 +1,5 @@
 import type { Anomaly } from "../../explore/observed/anomaly.js";
-import type { Difference } from "../../explore/observed/differences.js";
+import type { Difference, Home } from "../../explore/observed/differences.js";
 import type { Site } from "../../fixes/flaw.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
@@ -23,7 +23,8 @@ export function unsoundnessOf(anomaly: Anomaly): readonly Difference[] {
   return anomaly.kind === "unsound" ? anomaly.differences : [];
 }
 
-/** The table or the resource of that name. */
-export function siteOfSubject(design: Design, subject: string): Site {
-  return { entity: named(design.entities, subject), resource: named(design.resources, subject) };
+/** The table or the resource, where it is one of those. */
+export function siteOfHome(design: Design, home: Home | undefined): Site {
+  if (home?.kind === "row") return { entity: named(design.entities, home.subject) };
+  return home?.kind === "entry" ? { resource: named(design.resources, home.subject) } : {};
 }

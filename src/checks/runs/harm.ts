@@ -7,13 +7,18 @@ import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { type Difference, isNotification } from "../../explore/observed/differences.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Severity } from "../../model/design.js";
-import type { Column } from "../../model/entity.js";
+import type { Column, Entity } from "../../model/entity.js";
 import { givenUpBy } from "../../model/queues.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Diagnosis, Harmed } from "./diagnosis.js";
 
-function slotsOf(design: Design, { subject, column }: Harmed): Slot[] {
-  const entity = named(design.entities, subject);
+function tableOf({ entities }: Design, { kind = "row", subject }: Harmed): Entity | undefined {
+  return kind === "row" ? named(entities, subject) : undefined;
+}
+
+function slotsOf(design: Design, harmed: Harmed): Slot[] {
+  const { subject, column } = harmed;
+  const entity = tableOf(design, harmed);
   if (!entity) return [resourceSlot(subject)];
   const isNumber = ({ kind, type }: Column): boolean =>
     ["integer", "decimal", "unknown"].includes(kind) || /^money/i.test(type);
@@ -23,7 +28,7 @@ function slotsOf(design: Design, { subject, column }: Harmed): Slot[] {
 }
 
 function isKeptOrMoney(design: Design, harmed: Harmed): boolean {
-  const { retention } = named(design.entities, harmed.subject) ?? named(design.resources, harmed.subject) ?? {};
+  const { retention } = tableOf(design, harmed) ?? named(design.resources, harmed.subject) ?? {};
   return retention === "keep" || slotsOf(design, harmed).some((slot) => rolesOf(design).has(slot, "money"));
 }
 
@@ -46,7 +51,7 @@ function harmsPrecious(design: Design, difference: Difference): boolean {
   if (kind === "effect") return named(design.externals, subject)?.effect === "payment";
   return (
     kind !== "message" &&
-    isPrecious(design, { subject, column: difference.kind === "changed" ? difference.column : undefined })
+    isPrecious(design, { kind, subject, column: difference.kind === "changed" ? difference.column : undefined })
   );
 }
 
@@ -94,7 +99,7 @@ export function raisingNames(
   if (severity !== "high" || isFixedSeverity) return [];
   const data = differences.filter(({ fact }) => fact.kind === "row" || fact.kind === "entry");
   const places = data.map((one) => ({
-    subject: one.fact.subject,
+    ...one.fact,
     column: one.kind === "changed" ? one.column : undefined,
   }));
   return unique([...(harmed ? [harmed] : []), ...places].flatMap((place) => moneyByName(design, place)));

@@ -1,5 +1,6 @@
 import { positionOf } from "../../analysis/steps.js";
 import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import { isSameHome } from "../../explore/observed/differences.js";
 import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
@@ -67,7 +68,7 @@ export function halfDone({ differences, leftBehind, trail }: AnomalyOf<"unfinish
   const missing = differences.filter(
     (difference) =>
       difference.kind !== "extra" &&
-      !leftBehind.some(({ fact }) => fact.subject === difference.fact.subject && fact.kind === "row"),
+      !leftBehind.some(({ fact }) => isSameHome(fact, difference.fact) && fact.kind === "row"),
   );
   if (leftBehind.length === 0) {
     const isOnlyTheCall = differences.every(({ kind, fact }) => kind === "missing" && fact.subject === failed);

@@ -1,5 +1,5 @@
 import { listed } from "../../analysis/wording.js";
-import { type Difference, type Fact, GENERATED } from "../../explore/observed/differences.js";
+import { type Difference, type Fact, GENERATED, isSameHome } from "../../explore/observed/differences.js";
 import type { Write } from "../../explore/observed/writes.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -57,7 +57,7 @@ function differenceText(difference: Difference, all: readonly Difference[]): str
     const { fact, column, actual, expected } = difference;
     const isExchanged = (other: Difference): boolean =>
       other.kind === "changed" &&
-      other.fact.subject === fact.subject &&
+      isSameHome(other.fact, fact) &&
       other.column === column &&
       other.actual === expected &&
       other.expected === actual;
@@ -70,7 +70,7 @@ function differenceText(difference: Difference, all: readonly Difference[]): str
   const isMissing = difference.kind === "missing";
   if (kind === "row") {
     const count = (wanted: Difference["kind"]): number =>
-      all.filter((other) => other.kind === wanted && other.fact.kind === kind && other.fact.subject === subject).length;
+      all.filter((other) => other.kind === wanted && isSameHome(other.fact, difference.fact)).length;
     const surplus = count("extra") - count("missing");
     if (surplus === 0) return `${subject} ends with the wrong row`;
     const rows = Math.abs(surplus) === 1 ? "a row" : `${Math.abs(surplus)} rows`;
@@ -103,7 +103,7 @@ export function consequence(all: readonly Difference[]): string {
   const isSwapped = ({ kind, fact }: Difference): boolean =>
     fact.kind !== "row" &&
     fact.kind !== "entry" &&
-    differences.some((other) => other.fact.subject === fact.subject && other.kind !== kind);
+    differences.some((other) => isSameHome(other.fact, fact) && other.kind !== kind);
   const swappedText = ({ kind, fact }: Difference): string[] =>
     kind === "extra" ? [`${fact.subject} gets the wrong arguments (${fact.key.map(valueText).join(", ")})`] : [];
   return clauses(

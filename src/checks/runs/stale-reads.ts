@@ -2,6 +2,7 @@ import { footprintOfStatement } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import { isSameHome } from "../../explore/observed/differences.js";
 import type { AnalysedDesign } from "../../explore/observed/setup.js";
 import { movesOf } from "../../explore/observed/trail.js";
 import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/observed/writes.js";
@@ -104,8 +105,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     const columns = columnsChanged(spoiler).filter((column) => read.kind === "get" || depends?.has(column));
     const acts = events.slice(at).filter((event) => event.by === reader && isAct(event));
     const use =
-      acts.find((event) => writes.some((write) => write.event === event && write.subject === spoiler.subject)) ??
-      acts[0];
+      acts.find((event) => writes.some((write) => write.event === event && isSameHome(write, spoiler))) ?? acts[0];
     // A loop that looks again acts on its later look.
     const between = use ? events.slice(Math.max(at, spoiler.standsAt) + 1, events.indexOf(use)) : [];
     const looksAgain = between.some(({ by, step, kind }) => by === reader && step === read.step && kind === read.kind);
@@ -122,7 +122,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     use !== undefined &&
     reader === last.spoiler.by &&
     spoiler.by === last.reader &&
-    spoiler.subject !== last.spoiler.subject &&
+    !isSameHome(spoiler, last.spoiler) &&
     lives(reader)[1] > lives(last.reader)[1];
   return unique([others.find(isLaterTwin) ?? last, ...found]);
 });
@@ -185,7 +185,7 @@ export function aboutStaleRead(
     rival,
     detail: [spoiler.subject],
     causes: unique([causeOfRace(operation, spoiler.subject), ...others]),
-    harmed: { subject: spoiler.subject, column },
+    harmed: { kind: spoiler.kind, subject: spoiler.subject, column },
     site: { ...placeSite(lab, spoiler, column), operation, rival, check: read.step, step: use?.step ?? read.step },
     gap: { check: read, rivalCheck, stale: spoiler.event, use },
     watched: [column === undefined ? watchRows(spoiler.subject) : watchWrite(lab.design, spoiler, column)],

@@ -1,4 +1,4 @@
-import { type Difference, masked } from "../../explore/observed/differences.js";
+import { type Difference, isSameHome, masked } from "../../explore/observed/differences.js";
 import type { Write } from "../../explore/observed/writes.js";
 import { groupBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
@@ -69,9 +69,10 @@ export function watchEntry(
   instance?: number,
 ): Watched {
   const { initial = null, redis } = named(design.resources, resource) ?? {};
+  const label = named(design.entities, resource) ? `${resource} ${redis ? "key" : "entry"}` : resource;
   if (redis && hasMembers(redis) && redis.type !== "hash" && shouldBe(note) === undefined) {
     const parts = key.slice(0, holesIn(redis));
-    return { label: resource, read: ({ cells }) => contentsText(redis, parts, cells), note };
+    return { label, read: ({ cells }) => contentsText(redis, parts, cells), note };
   }
   const read = ({ cells }: World): string => {
     const cell = [...cells.values()].find(
@@ -80,7 +81,7 @@ export function watchEntry(
     );
     return cell || initial !== null ? valueText(cell ? cell.value : initial) : "-";
   };
-  return { label: resource, read, note };
+  return { label, read, note };
 }
 
 export function watchRows(table: string, note?: ValueNote): Watched {
@@ -136,7 +137,7 @@ function watchDifference(design: Design, difference: Difference, all: readonly D
     );
   const watched = kind === "row" ? watchRows(subject) : { label: subject, read: count };
   const tally = (wanted: Difference["kind"]): number =>
-    all.filter((other) => other.fact.subject === subject && other.kind === wanted).length;
+    all.filter((other) => isSameHome(other.fact, difference.fact) && other.kind === wanted).length;
   const surplus = tally("extra") - tally("missing");
   return { ...watched, surplus, note: WRONG };
 }

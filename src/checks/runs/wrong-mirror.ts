@@ -1,6 +1,7 @@
 import { tablesIn } from "../../analysis/access/footprint.js";
 import { mirrorName } from "../../analysis/state/declared-mirrors.js";
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { isSameHome } from "../../explore/observed/differences.js";
 import { historyOf, type Write } from "../../explore/observed/writes.js";
 import type { Site } from "../../fixes/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
@@ -30,7 +31,9 @@ export function mirroredOf({ wrong, trail, trial }: AnomalyOf<"mirror">, design:
   const { writes } = historyOf(trail);
   const sources = tablesIn(mirror.query, design);
   const sourceWrite = writes.findLast((write) => write.kind === "row" && sources.includes(write.subject));
-  const copyWrite = writes.findLast((write) => write.subject === subject && write !== sourceWrite);
+  const copyWrite = writes.findLast(
+    (write) => isSameHome(write, { kind: isResource ? "entry" : "row", subject }) && write !== sourceWrite,
+  );
   const note = { shouldBe: expected === null ? "gone" : valueText(expected) };
   const where = cell && cell.instance > 0 ? " on the other instance" : "";
   return {

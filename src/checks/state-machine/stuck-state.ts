@@ -149,7 +149,7 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, { design, behaviour }: Au
     causes: [cause],
     at: interruption.fault?.step,
     severity: "high",
-    harmed: { subject: write.subject, column: field },
+    harmed: { kind: write.kind, subject: write.subject, column: field },
     differences: anomaly.leftBehind,
     watched: [watchWrite(design, write, field, "stuck")],
     message: `${opening}, ${stays} for good. Only the interrupted run would have moved it on.`,

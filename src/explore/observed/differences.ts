@@ -21,6 +21,13 @@ export interface Fact {
   readonly text: string;
 }
 
+/** A table, resource, external or queue. Two of different kinds may share a name, as a table and its cache often do. */
+export type Home = Pick<Fact, "kind" | "subject">;
+
+export function isSameHome(a: Home, b: Home): boolean {
+  return a.kind === b.kind && a.subject === b.subject;
+}
+
 /** What a comparison leaves out. */
 export interface Lens {
   hidesTable(table: string): boolean;

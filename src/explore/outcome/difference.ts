@@ -1,5 +1,5 @@
 import { type Design, named } from "../../model/design.js";
-import { type Difference, type Fact, isNotification } from "../observed/differences.js";
+import { type Difference, type Fact, isNotification, isSameHome } from "../observed/differences.js";
 import type { View } from "./view.js";
 
 function without(facts: readonly Fact[], others: readonly Fact[]): Fact[] {
@@ -13,12 +13,7 @@ function without(facts: readonly Fact[], others: readonly Fact[]): Fact[] {
 }
 
 function isSameThing(a: Fact, b: Fact): boolean {
-  return (
-    (a.kind === "row" || a.kind === "entry") &&
-    a.kind === b.kind &&
-    a.subject === b.subject &&
-    a.key.join() === b.key.join()
-  );
+  return (a.kind === "row" || a.kind === "entry") && isSameHome(a, b) && a.key.join() === b.key.join();
 }
 
 /** An absent entry holds its resource's initial value, or 0 where the other side holds a number. */
@@ -51,8 +46,8 @@ export function differencesOf(design: Design, actual: View, expected: View): Dif
           repeats: expected.facts.some(({ text }) => text === fact.text),
         },
       ];
-    const first = actual.facts.find(({ subject }) => subject === fact.subject);
-    const isOneOfSeveral = first !== fact || extra.some((other) => other !== fact && other.subject === fact.subject);
+    const first = actual.facts.find((other) => isSameHome(other, fact));
+    const isOneOfSeveral = first !== fact || extra.some((other) => other !== fact && isSameHome(other, fact));
     return Object.entries(fact.values)
       .filter(([column, value]) => twin.values[column] !== value)
       .map(([column, value]) => ({

@@ -4,7 +4,7 @@ import { type Design, named, type Operation } from "../model/design.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import { backlogLineups, strikeBacklog } from "./experiments/faults/backlog.js";
 import { injectFaults } from "./experiments/faults/fault.js";
-import { faultStartsOf, startsOfOtherSteps } from "./experiments/faults/fault-starts.js";
+import { type FaultStarts, faultStartsOf, startsOfOtherSteps } from "./experiments/faults/fault-starts.js";
 import { releaseOthersHolds } from "./experiments/holds/releases.js";
 import { feedStaleEntry } from "./experiments/ordering/lag.js";
 import { writeBackHeldCopies } from "./experiments/ordering/stale-write-back.js";
@@ -137,9 +137,8 @@ export class Observer implements Behaviour {
   }
 
   /** Gives the runs that it has struck. */
-  private faults(found: Found): readonly Witness[] {
+  private faults(found: Found, { origins, faulted, repeated }: FaultStarts): readonly Witness[] {
     const { operation } = found.search;
-    const { origins, faulted, repeated } = faultStartsOf(found);
     const isRepeated = operation.trigger.kind === "queue" || operation.clientRetries === true;
     const struck = isRepeated ? repeated : faulted;
     for (const witness of struck) this.strike(witness);
@@ -185,8 +184,9 @@ export class Observer implements Behaviour {
       if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
     }
     const faulted = watched.filter(({ search }) => this.isAimedAt("faults", [search.operation]));
-    const struck = faulted.flatMap((found) => this.faults(found));
-    for (const witness of startsOfOtherSteps(this.lab, faulted, struck)) this.strike(witness);
+    const starts = new Map(faulted.map((found) => [found, faultStartsOf(found)]));
+    const struck = [...starts].flatMap(([found, own]) => this.faults(found, own));
+    for (const witness of startsOfOtherSteps(this.lab, [...starts.values()], struck)) this.strike(witness);
     const isWatched = (group: Group): boolean =>
       this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
     new RaceOrder(this, this.races, this.results, priority).run(isWatched, this.history.stated);

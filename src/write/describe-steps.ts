@@ -3,6 +3,7 @@ import { unique } from "../model/collections.js";
 import { statementOf } from "../model/steps.js";
 import type { Spelling } from "../sql/stores.js";
 import { variablesIn } from "../sql/walk.js";
+import { writesRows } from "../sql/writes.js";
 import { alignLines } from "./align.js";
 import type { ChangeOf, Versions } from "./changes.js";
 import { laidOut, linesOf, type StepLine } from "./steps.js";
@@ -24,7 +25,7 @@ function kindOf(line: StepLine | undefined): string {
 }
 
 function isWrite({ step }: StepLine): boolean {
-  return step?.kind === "sql" && step.statement.kind !== "select";
+  return step !== undefined && writesRows(step);
 }
 
 /** A `catch` or an `else` means nothing without the step that it belongs to, nor a block's first line without its body. */

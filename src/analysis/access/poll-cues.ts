@@ -2,15 +2,12 @@ import type { Design, Operation } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import { allSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { subExpressions } from "../../sql/walk.js";
+import { writesRows } from "../../sql/writes.js";
 import { footprintOf, footprintOfStep, tablesTouched } from "./footprint.js";
 import { parentsOf } from "./references.js";
 
 /** With any other step in it, a run may leave its row for a later one. */
 const PLAIN_STEPS: readonly Step["kind"][] = ["sql", "forRows", "if", "let", "pass", "publish", "begin", "commit"];
-
-function isWrite(step: Step): boolean {
-  return step.kind === "sql" && step.statement.kind !== "select";
-}
 
 /**
  * Whether the query is done with the row: it is deleted, or gets a fixed value that the query does not ask for. A later
@@ -23,7 +20,7 @@ function takesOut(write: Statement, query: Statement, tables: readonly string[],
   const isFinal = (value: Expr): boolean => {
     if (value.kind === "literal") return !asked.some((part) => part.kind === "literal" && part.value === value.value);
     const isDeadline = subExpressions(value).some(({ kind }) => kind === "interval");
-    return isDeadline ? block.filter(isWrite).length > 1 : value.kind === "call";
+    return isDeadline ? block.filter(writesRows).length > 1 : value.kind === "call";
   };
   return write.set.some(
     ({ column, value }) => asked.some((part) => part.kind === "column" && part.name === column) && isFinal(value),

@@ -11,7 +11,7 @@ import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isGenerated } from "../../simulate/generated.js";
-import { type Attempt, addressOf, SHARED, type World } from "../../simulate/world.js";
+import { type Attempt, addressOf, type Cell, SHARED, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { answerSeen } from "./redis/phrases.js";
@@ -29,6 +29,12 @@ export interface StaleRead {
   readonly use?: Event;
 }
 
+/** The write is to a member or a field of this key of Redis. */
+function isMemberOf({ resource, key }: Pick<Cell, "resource" | "key">, { event }: Write): boolean {
+  if (event.kind !== "write" || event.cell.resource !== resource || event.cell.key.length <= key.length) return false;
+  return addressOf(resource, SHARED, event.cell.key.slice(0, key.length)) === addressOf(resource, SHARED, key);
+}
+
 function spoils(
   lab: AnalysedDesign,
   read: EventOf<"sql" | "get">,
@@ -36,8 +42,7 @@ function spoils(
   write: Write,
   worlds: readonly (readonly [World, World])[],
 ): boolean {
-  if (read.kind === "get" && read.whole)
-    return write.id.startsWith(addressOf(read.cell.resource, SHARED, [...read.cell.key, ""])) && write.standsAt > at;
+  if (read.kind === "get" && read.whole) return isMemberOf(read.cell, write) && write.standsAt > at;
   if (read.kind === "get")
     return write.id === addressOf(read.cell.resource, read.cell.instance, read.cell.key) && write.standsAt > at;
   const { statement, environment, answer } = read;

@@ -5,7 +5,7 @@ import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Queue, type Trigger } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
-import { writesRows } from "../editing/flow.js";
+import { writesRows } from "../../sql/writes.js";
 import { earlyMark } from "../faults/early-claim.js";
 import { interruptedOf } from "../flaw.js";
 import { type Adviser, type Outline, placeOf } from "./outline.js";

@@ -1,7 +1,8 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
 import { listed } from "../../analysis/wording.js";
 import { statementOf } from "../../model/steps.js";
-import { isSql, writesRows } from "../editing/flow.js";
+import { writesRows } from "../../sql/writes.js";
+import { isSql } from "../editing/flow.js";
 import { type Flaw, racersOf } from "../flaw.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
 import { forFault } from "./faults.js";

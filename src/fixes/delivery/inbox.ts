@@ -10,8 +10,9 @@ import { allSteps, resourceOf, type Step, type Steps } from "../../model/steps.j
 import { literal, variable } from "../../sql/build.js";
 import { equals, insertInto, ROWS } from "../../sql/compose.js";
 import { variablesIn } from "../../sql/walk.js";
+import { writesRows } from "../../sql/writes.js";
 import { freshName, newColumn, newTable, snakeCase, storedResource } from "../editing/declarations.js";
-import { contains, isSql, replacing, stepsBefore, writesRows } from "../editing/flow.js";
+import { contains, isSql, replacing, stepsBefore } from "../editing/flow.js";
 import { attemptKeyName, keyingCalls } from "../editing/idempotency.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { holdingFrom } from "../editing/transactions.js";

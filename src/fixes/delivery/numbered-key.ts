@@ -9,6 +9,7 @@ import { allSteps, type Handler, type Step, type StepOf, type Steps, statementOf
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
+import { writesRows } from "../../sql/writes.js";
 import { amountsIn, guarded, isLockable, textOf } from "../editing/conditions.js";
 import { counterColumn, freshName, snakeCase, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
@@ -96,7 +97,7 @@ function countingDeclines(
 function countingSuccess(steps: Steps, mark: flow.SqlStep<"update">, counter: Counter): Steps {
   const counted = guarded(mark, [isUnchanged(counter)], { set: [...mark.statement.set, nextNumber(counter)] });
   const checked = flow.checkingRows(flow.replacing(steps, mark, counted), counted);
-  const later = allSteps(flow.stepsAfter(checked, counted)).filter(flow.writesRows);
+  const later = allSteps(flow.stepsAfter(checked, counted)).filter(writesRows);
   return later.length > 0 ? inOneTransaction(checked, [counted, ...later]) : checked;
 }
 

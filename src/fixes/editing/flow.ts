@@ -5,19 +5,9 @@ import { isEdge, isEffect } from "../../analysis/steps.js";
 import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
-import {
-  allSteps,
-  blocksOf,
-  mapBlocks,
-  replaceSteps,
-  type Step,
-  type StepOf,
-  type Steps,
-  statementOf,
-} from "../../model/steps.js";
+import { allSteps, blocksOf, mapBlocks, replaceSteps, type Step, type StepOf, type Steps } from "../../model/steps.js";
 import { literal } from "../../sql/build.js";
 import { equals, ROWS } from "../../sql/compose.js";
-import { statementsIn } from "../../sql/walk.js";
 
 export type SqlStep<Kind extends Statement["kind"]> = StepOf<"sql"> & {
   readonly statement: Extract<Statement, { kind: Kind }>;
@@ -27,11 +17,6 @@ export const TURNED_AWAY = "A request that loses is rejected: answer it with 409
 
 export function isSql<Kind extends Statement["kind"]>(step: Step | undefined, kind: Kind): step is SqlStep<Kind> {
   return step?.kind === "sql" && step.statement.kind === kind;
-}
-
-export function writesRows(step: Step): boolean {
-  const statement = statementOf(step);
-  return statement !== undefined && statementsIn(statement).some(({ kind }) => kind !== "select");
 }
 
 export function contains(outer: Step, inner: Step): boolean {

@@ -1,7 +1,8 @@
 import { isEdge, mainSteps } from "../../analysis/steps.js";
 import type { Isolation } from "../../model/sql.js";
 import { allSteps, blocksOf, isOutwardStep, mapBlocks, type Step, type Steps } from "../../model/steps.js";
-import { usesRows, writesRows } from "./flow.js";
+import { writesRows } from "../../sql/writes.js";
+import { usesRows } from "./flow.js";
 
 /** The steps of each transaction, in the order written, with the blocks that open inside it. */
 export function transactionsIn(steps: Steps): Step[][] {

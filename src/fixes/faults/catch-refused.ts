@@ -1,6 +1,7 @@
 import type { Operation } from "../../model/design.js";
 import { allSteps, type Handler, replaceSteps, type Step, type Steps } from "../../model/steps.js";
-import { changed, writesRows } from "../editing/flow.js";
+import { writesRows } from "../../sql/writes.js";
+import { changed } from "../editing/flow.js";
 import { offer, type Technique } from "../technique.js";
 
 function eachTry({ steps }: Operation, change: (step: Extract<Step, { kind: "try" }>) => Steps | undefined): Steps {

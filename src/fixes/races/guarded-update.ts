@@ -2,6 +2,7 @@ import { isPayment } from "../../analysis/steps.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { conjuncts } from "../../sql/walk.js";
+import { writesRows } from "../../sql/writes.js";
 import { guarded, substituted, unqualified } from "../editing/conditions.js";
 import { dependenceOf, withoutRead } from "../editing/dependence.js";
 import * as flow from "../editing/flow.js";
@@ -45,7 +46,7 @@ function proposalsFor(design: Design, operation: Operation, update: UpdateStep):
   const needsCheck = isGuarded || (slim && flow.usesRows(flow.stepsAfter(kept, read)[0]));
   const finished = (steps: Steps): Operation[] => {
     const checked = needsCheck ? checkingWrite(design, operation, steps, atomic) : steps;
-    const followsWrite = flow.stepsBefore(steps, atomic).some(flow.writesRows);
+    const followsWrite = flow.stepsBefore(steps, atomic).some(writesRows);
     return [{ ...operation, steps: needsCheck && followsWrite ? writingAtOnce(checked) : checked }];
   };
   const moved = isGuarded ? flow.claimingFirst(design, kept, atomic) : kept;

@@ -5,6 +5,7 @@ import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { type Step, type Steps, statementOf } from "../../model/steps.js";
 import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../sql/walk.js";
+import { writesRows } from "../../sql/writes.js";
 import { textOf, unqualified } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { doingNothing } from "../editing/unique-keys.js";
@@ -94,9 +95,7 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep, 
       ],
     },
   };
-  const goesOn = flow
-    .stepsAfter(operation.steps, insert)
-    .some((step) => flow.writesRows(step) || isEffect(design, step));
+  const goesOn = flow.stepsAfter(operation.steps, insert).some((step) => writesRows(step) || isEffect(design, step));
   if (insert.statement.query) return [silent];
   return rejects || goesOn || insert.statement.returning.length ? [rejecting] : [silent];
 }

@@ -4,7 +4,8 @@ import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import { allSteps, type Steps } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
-import { stepsAfter, usesRows, writesRows } from "../editing/flow.js";
+import { writesRows } from "../../sql/writes.js";
+import { stepsAfter, usesRows } from "../editing/flow.js";
 import { holdsAmounts } from "../review/arithmetic.js";
 import type { Technique } from "../technique.js";
 

@@ -12,8 +12,9 @@ import { isOutwardStep, type OutwardStep, type Step, type Steps, statementOf } f
 import { namesBoundBy } from "../../read/complete/steps/parameters.js";
 import { literal } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
+import { writesRows } from "../../sql/writes.js";
 import { anchorRow } from "../editing/conditions.js";
-import { contains, inBlockOf, isSql, usesRows, writesRows } from "../editing/flow.js";
+import { contains, inBlockOf, isSql, usesRows } from "../editing/flow.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { transactionsIn } from "../editing/transactions.js";
 import { type OperationChange, originalOf } from "./change.js";

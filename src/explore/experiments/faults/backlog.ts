@@ -17,8 +17,8 @@ import { rivalParams } from "../../start/pairs/rival-params.js";
 import type { Witness } from "../../start/witness.js";
 import { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
-import { WorkJudge } from "./fault.js";
 import { strikesBefore } from "./fault-points.js";
+import { WorkJudge } from "./work-judge.js";
 
 /** Two messages wait at once, for a consumer of batches or of offsets: what befalls one must not befall the other. */
 

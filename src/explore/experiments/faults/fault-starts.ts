@@ -9,7 +9,9 @@ import { trialOf } from "../alone.js";
 
 const MOST_FAULTED = 4;
 
-interface FaultStarts {
+export interface FaultStarts {
+  /** The runs that do some work, the most telling first. */
+  readonly leaders: readonly Witness[];
   /** One for each path that does some work. */
   readonly origins: readonly Witness[];
   readonly faulted: readonly Witness[];
@@ -17,17 +19,12 @@ interface FaultStarts {
   readonly repeated: readonly Witness[];
 }
 
-function leadersOf(found: Found): Witness[] {
-  const { lab, operation } = found.search;
-  return leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
-    ({ acts, endsOk }) => acts || (endsOk && lab.acts(operation)),
-  );
-}
-
 /** The runs of an operation that faults are to strike. */
 export function faultStartsOf(found: Found): FaultStarts {
   const { lab, operation } = found.search;
-  const leaders = leadersOf(found);
+  const leaders = leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
+    ({ acts, endsOk }) => acts || (endsOk && lab.acts(operation)),
+  );
   // A published message is faulted with the request that it came from.
   const origins = uniqueBy(leaders, ({ path }) => path).filter((witness) => !hasPublisher(witness));
   const faulted = lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED);
@@ -35,7 +32,7 @@ export function faultStartsOf(found: Found): FaultStarts {
   const roomy = faulted.flatMap(
     ({ path, isBoundary }) => (isBoundary && leaders.find((other) => other.path === path && !other.isBoundary)) || [],
   );
-  return { origins, faulted, repeated: [...faulted, ...roomy] };
+  return { leaders, origins, faulted, repeated: [...faulted, ...roomy] };
 }
 
 function stepsSetOff(lab: Lab, witness: Witness): Step[] {
@@ -47,13 +44,11 @@ function stepsSetOff(lab: Lab, witness: Witness): Step[] {
  * A run for each step that none of the `struck` runs does, nor the work that they set off. Such a step may lie in a
  * consumer, behind another answer of an external or other data than its publisher's starts have.
  */
-export function startsOfOtherSteps(lab: Lab, all: readonly Found[], struck: readonly Witness[]): Witness[] {
+export function startsOfOtherSteps(lab: Lab, all: readonly FaultStarts[], struck: readonly Witness[]): Witness[] {
   const paths = groupBy(struck, ({ operation }) => operation);
   const isOther = ({ operation, path, acts }: Witness): boolean =>
     acts && !lab.restless.has(operation) && !paths.get(operation)?.some((other) => other.path === path);
-  const others = all
-    .filter(({ witnesses }) => witnesses.some(isOther))
-    .flatMap((found) => uniqueBy(leadersOf(found).filter(isOther), ({ path }) => path));
+  const others = all.flatMap(({ leaders }) => uniqueBy(leaders.filter(isOther), ({ path }) => path));
   const operations = new Set(others.map(({ operation }) => operation));
   const leadsToOne = ({ operation }: Witness): boolean =>
     lab.scopeOf(operation).operations.some((reached) => operations.has(reached));

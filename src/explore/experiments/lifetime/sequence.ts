@@ -57,7 +57,8 @@ export class Sequence {
   runChanging(resource: string, trail: Trail, operation: Operation, params: Row): Trail {
     const runs = this.everyRun(trail, operation, params);
     const entriesAt = ({ world }: Trail): string => JSON.stringify(cellsOf(world, resource));
-    return runs.find((run) => entriesAt(run) !== entriesAt(trail)) ?? (runs[0] as Trail);
+    const before = entriesAt(trail);
+    return runs.find((run) => entriesAt(run) !== before) ?? (runs[0] as Trail);
   }
 
   /** A witness's parameters, aimed at the rows and entries that are there now. */

@@ -3,6 +3,7 @@ import type { Step } from "../../../model/steps.js";
 import { binary, column, literal, variable } from "../../../sql/build.js";
 import { ROWS, selectFrom } from "../../../sql/compose.js";
 import { andAll } from "../../../sql/walk.js";
+import { writesRows } from "../../../sql/writes.js";
 import type { KnownTable } from "./schema.js";
 
 export const ANY_ROW = binary(ROWS, ">", literal(0));
@@ -19,11 +20,9 @@ export function mirrorQuery(table: KnownTable, name: string, keys: Iterable<stri
   return selectFrom(table.name, [column(name)], where);
 }
 
-export const isWrite = (step: Step): boolean => step.kind === "sql" && step.statement.kind !== "select";
-
 /** Whether a step leaves a trace outside its request. */
 export function isEffect(step: Step): boolean {
-  return isWrite(step) || ["set", "add", "remove", "publish", "call"].includes(step.kind);
+  return writesRows(step) || ["set", "add", "remove", "publish", "call"].includes(step.kind);
 }
 
 /** The parts, names and values in a tree of steps, without the prose that they come from. */

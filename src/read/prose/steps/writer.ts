@@ -1,10 +1,11 @@
 import type { Expr } from "../../../model/sql.js";
 import { type Action, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
 import { bare, literal } from "../../../sql/build.js";
+import { writesRows } from "../../../sql/writes.js";
 import type { UnstatedDraft } from "../../draft.js";
 import { NameIndex, spellingKey, wordsOf } from "../../names.js";
 import { type Flow, remarkOn } from "../language/outline.js";
-import { ANY_ROW, isWrite } from "./statements.js";
+import { ANY_ROW } from "./statements.js";
 
 const COUNTS_ROWS = /affected|row_?count|\b(?:0|zero|no) rows?\b|rows? (?:updated|changed|matched)/i;
 const IGNORED = /\b(?:ignor\w+|regardless|(?:not|never|n't) (?:check|look|inspect)\w*|without)\b/i;
@@ -56,7 +57,7 @@ export class StepWriter {
     this.emitted.push(step);
     if (action.kind === "sql") this.counting = step;
     if (action.kind === "sql" || action.kind === "call") this.latest.answer = undefined;
-    this.hasWritten ||= isWrite(step) && !this.latest.inTransaction;
+    this.hasWritten ||= writesRows(step) && !this.latest.inTransaction;
     return step;
   }
 

@@ -11,9 +11,10 @@ import {
   statementOf,
 } from "../../../model/steps.js";
 import { conjoined } from "../../../model/wording.js";
+import { writesRows } from "../../../sql/writes.js";
 import { isSaid, remarkOn } from "../language/outline.js";
 import type { FlowBuilder } from "../steps/builder.js";
-import { FOR_UPDATE, isWrite } from "../steps/statements.js";
+import { FOR_UPDATE } from "../steps/statements.js";
 
 const ATOMIC = /\batomic(?:ally)?\b|原子|원자적/i;
 const ISOLATED =
@@ -74,7 +75,9 @@ function withRowLocks(builder: FlowBuilder, steps: Steps): { steps: Steps; condi
 
 /** The most writes and locks on any one path. */
 function mostHeld(steps: Steps): number {
-  const counts = steps.map((step) => Math.max(Number(isWrite(step) || locks(step)), ...blocksOf(step).map(mostHeld)));
+  const counts = steps.map((step) =>
+    Math.max(Number(writesRows(step) || locks(step)), ...blocksOf(step).map(mostHeld)),
+  );
   return counts.reduce((sum, count) => sum + count, 0);
 }
 
@@ -87,7 +90,7 @@ function mayBeInTransaction(builder: FlowBuilder, steps: Steps): Steps {
   }
   let asked = 0;
   return runs.flatMap((run) => {
-    const held = allSteps(run).filter((step) => isWrite(step) || locks(step));
+    const held = allSteps(run).filter((step) => writesRows(step) || locks(step));
     const [first] = held;
     if (!first || mostHeld(run) < 2) return run;
     const tables = writesIn(run).map(({ table }) => table);
@@ -104,7 +107,7 @@ export function withTransaction(builder: FlowBuilder, plain: Steps): Steps {
   const { steps, condition } = withRowLocks(builder, plain);
   if (has("begin")) return steps;
   const remark = remarkOn(flow, TRANSACTION) ?? remarkOn(flow, ATOMIC);
-  const writes = allSteps(plain).filter(isWrite).length;
+  const writes = allSteps(plain).filter(writesRows).length;
   const isOfAll =
     remark && !/\bsteps? \d/i.test(remark.text) && !(/\b(?:same|both)\b/i.test(remark.text) && writes > 2);
   if (remark && isOfAll)

@@ -39,7 +39,7 @@ export function typeOf(node: Syntax | undefined): TypeName {
 }
 
 /** A struct with no name is known by where it stands. */
-export function anonymous(struct: Syntax): string {
+function anonymous(struct: Syntax): string {
   return `struct@${struct.line}:${struct.start}`;
 }
 

@@ -47,7 +47,7 @@ describe.each([
 
   const { counts, copies } = OWN_WORK;
   test.each([
-    ["a threshold and a value that is set", "closing", { amounts: [2, 3, 7, 3], tips: true }],
+    ["a threshold and a value that is set", "closing", { amounts: [7, 3, 2, 3], tips: true }],
     ["a threshold and a value that is inserted", "slips", { amounts: [5, 2, 5, 7] }],
     ["what both make of their reads", "skew", { afters: [counts, counts, copies, copies] }],
   ])("keeps a finding that turns on %s", async (_, rivalry, { amounts = [2, 2, 2, 2], afters, tips }) => {

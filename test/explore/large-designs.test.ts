@@ -99,16 +99,16 @@ longTest(
   },
 );
 
+const EITHER_WAY =
+  "if rows = 1:\n  UPDATE dues SET paid = 1 WHERE id = :id\nelse:\n  UPDATE dues SET paid = -1 WHERE id = :id";
+
 test.each([
-  [
-    "always deals with its row",
-    "if rows = 1:\n  UPDATE dues SET paid = 1 WHERE id = :id\nelse:\n  UPDATE dues SET paid = -1 WHERE id = :id",
-    [],
-  ],
+  ["always deals with its row", EITHER_WAY, []],
+  ["commits the charge before it marks its row", `COMMIT\nBEGIN\n${EITHER_WAY}`, ["charge"]],
   ["leaves its row for later", "if rows = 1:\n  UPDATE dues SET paid = 1 WHERE id = :id", ["charge"]],
   ["stops at an empty wallet", `${ONE}\nUPDATE dues SET paid = 1 WHERE id = :id`, ["charge"]],
 ])("what a write to a wallet sets off, where the poll that charges it %s", async (_, rest, expected) => {
-  const steps = `SELECT id, wallet_id, price FROM dues WHERE paid = 0 LIMIT 1\n${ONE}\n${SPEND[0]}\n${rest}`;
+  const steps = `BEGIN\nSELECT id, wallet_id, price FROM dues WHERE paid = 0 LIMIT 1\n${ONE}\n${SPEND[0]}\n${rest}\nCOMMIT`;
   const design = await designOf({
     schema: `${SHARED} CREATE TABLE dues (id int PRIMARY KEY, wallet_id int, price int, paid int);`,
     operations: { earn: "UPDATE wallets SET credit = credit + 3 WHERE id = :id", charge: { trigger: "poll", steps } },

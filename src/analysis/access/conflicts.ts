@@ -1,5 +1,5 @@
-import { groupBy, memoised } from "../../model/collections.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import { groupBy, memoised, unique } from "../../model/collections.js";
+import { type Design, type Invariant, named, type Operation } from "../../model/design.js";
 import { queueOf, timersOf } from "../../model/queues.js";
 import { claimOn, partsOfClaim } from "./claim-names.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
@@ -105,14 +105,15 @@ export class Conflicts {
     return [...found].slice(1);
   });
 
-  private readonly invariants: readonly (Claims & { readonly name: string })[];
+  private readonly invariants: readonly (Claims & Pick<Invariant, "name" | "when">)[];
   private readonly consumers: ReadonlyMap<string, readonly Operation[]>;
   private readonly polls: ReadonlyMap<string, readonly { readonly poll: Operation }[]>;
 
   constructor(private readonly design: Design) {
     const { operations } = design;
-    this.invariants = design.invariants.map(({ name, never }) => ({
+    this.invariants = design.invariants.map(({ name, when, never }) => ({
       name,
+      when,
       ...claimsOfFootprint(footprintOfStatement(never, design), design),
     }));
     this.consumers = groupBy(operations, ({ trigger }) => (trigger.kind === "queue" ? trigger.queue : ""));
@@ -128,10 +129,13 @@ export class Conflicts {
     const isData = (claim: string): boolean => !calls.includes(claim);
     if (background.trigger.kind !== "poll") return [...reads, ...writes].filter(isData);
     const passed = tablesInPassing(background, this.design);
-    return [...reads].filter((claim) => {
+    const cues = [...reads].filter((claim) => {
       const { kind, owner } = partsOfClaim(claim);
       return kind === "resource" || !passed.includes(owner);
     });
+    // The work that it has waiting may mend a rule that another write breaks, so that rule is judged only after it.
+    const mended = this.invariants.filter((rule) => rule.when === "settled" && overlaps(rule.reads, writes));
+    return unique([...cues, ...mended.flatMap((rule) => [...rule.reads])]);
   }
 
   /** The operation, and the consumers that it sets off. */

@@ -3,11 +3,19 @@ import type { Expr, Statement } from "../../model/sql.js";
 import { allSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { subExpressions } from "../../sql/walk.js";
 import { writesRows } from "../../sql/writes.js";
+import { columnNamesIn } from "../statements.js";
+import { isEdge } from "../steps.js";
 import { footprintOf, footprintOfStep, tablesTouched } from "./footprint.js";
 import { parentsOf } from "./references.js";
 
 /** With any other step in it, a run may leave its row for a later one. */
 const PLAIN_STEPS: readonly Step["kind"][] = ["sql", "forRows", "if", "let", "pass", "publish", "begin", "commit"];
+
+/** It asks for any value of the column but those that it names. */
+function rulesOut(test: Expr, column: string): boolean {
+  const isNegation = test.kind === "in" ? test.negated : test.kind === "binary" && test.op === "<>";
+  return Boolean(isNegation) && columnNamesIn(test).includes(column);
+}
 
 /**
  * Whether the query is done with the row: it is deleted, or gets a fixed value that the query does not ask for. A later
@@ -17,13 +25,17 @@ function takesOut(write: Statement, query: Statement, tables: readonly string[],
   if (write.kind === "select" || write.kind === "insert" || !tables.includes(write.table)) return false;
   if (write.kind === "delete") return true;
   const asked = query.kind !== "insert" && query.where ? subExpressions(query.where) : [];
-  const isFinal = (value: Expr): boolean => {
-    if (value.kind === "literal") return !asked.some((part) => part.kind === "literal" && part.value === value.value);
+  const isFinal = (column: string, value: Expr): boolean => {
+    if (value.kind === "literal") {
+      const isNamed = asked.some((part) => part.kind === "literal" && part.value === value.value);
+      return value.value === null ? !isNamed : isNamed === asked.some((part) => rulesOut(part, column));
+    }
     const isDeadline = subExpressions(value).some(({ kind }) => kind === "interval");
     return isDeadline ? block.filter(writesRows).length > 1 : value.kind === "call";
   };
   return write.set.some(
-    ({ column, value }) => asked.some((part) => part.kind === "column" && part.name === column) && isFinal(value),
+    ({ column, value }) =>
+      asked.some((part) => part.kind === "column" && part.name === column) && isFinal(column, value),
   );
 }
 
@@ -33,6 +45,13 @@ function alwaysDoes(steps: Steps, test: (statement: Statement, block: Steps) => 
       ? [step.body, step.otherwise].every((block) => alwaysDoes(block, test))
       : step.kind === "sql" && test(step.statement, steps),
   );
+}
+
+function commitsOnce(operation: Operation): boolean {
+  const steps = allSteps(operation.steps);
+  const [first, last] = [steps.findIndex(writesRows), steps.findLastIndex(writesRows)];
+  const opening = steps.slice(0, first).findLast(isEdge);
+  return first === last || (opening?.kind === "begin" && !steps.slice(first, last).some(isEdge));
 }
 
 /**
@@ -48,6 +67,8 @@ export function tablesInPassing(poll: Operation, design: Design): string[] {
   const found = tablesTouched(footprintOfStep(cue, design));
   if (!allSteps(work).every(({ kind }) => PLAIN_STEPS.includes(kind))) return [];
   if (!alwaysDoes(work, (write, block) => takesOut(write, query, found, block))) return [];
+  // After a crash between two commits the row is still there, and the next run meets whatever was written meanwhile.
+  if (!commitsOnce(poll)) return [];
   const { updates, inserts } = footprintOf(poll, design);
   return [...updates.keys(), ...[...inserts].flatMap((table) => parentsOf(table, design))].filter(
     (table) => !found.includes(table),

@@ -5,13 +5,13 @@ import { groupsOf } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import { withNamesQuoted } from "../model/wording.js";
 import { bySeverity } from "./examine.js";
-import type { Reported } from "./shared-steps.js";
+import type { ReportedFlaw } from "./shared-steps.js";
 
-const racersIn = ({ flaw }: Reported): Operation[] => racersOf(flaw.site);
-const isMended = ({ finding }: Reported): number => Number(finding.fixes.some(({ verified }) => verified));
+const racersIn = ({ flaw }: ReportedFlaw): Operation[] => racersOf(flaw.site);
+const isMended = ({ finding }: ReportedFlaw): number => Number(finding.fixes.some(({ verified }) => verified));
 
 /** The operation that has a part in most of these deadlocks, with those. */
-function oddOneOut<Each extends Reported>(deadlocks: readonly Each[]): [Operation, Each[]] | undefined {
+function oddOneOut<Each extends ReportedFlaw>(deadlocks: readonly Each[]): [Operation, Each[]] | undefined {
   return deadlocks
     .flatMap(racersIn)
     .map((one): [Operation, Each[]] => [one, deadlocks.filter((each) => racersIn(each).includes(one))])
@@ -19,7 +19,7 @@ function oddOneOut<Each extends Reported>(deadlocks: readonly Each[]): [Operatio
 }
 
 /** One finding for each of the few operations whose mending would end all these deadlocks. */
-function byCulprit<Each extends Reported>(deadlocks: readonly Each[]): [Each, Each][] {
+function byCulprit<Each extends ReportedFlaw>(deadlocks: readonly Each[]): [Each, Each][] {
   const [culprit, own = []] = oddOneOut(deadlocks) ?? [];
   const [first, ...others] = own.toSorted((a, b) => bySeverity(a.finding, b.finding) || isMended(b) - isMended(a));
   if (!culprit || !first || others.length === 0) return deadlocks.map((each) => [each, each]);
@@ -33,7 +33,7 @@ function byCulprit<Each extends Reported>(deadlocks: readonly Each[]): [Each, Ea
 }
 
 /** Accepted findings are to be taken out first, so that each of their ids keeps its meaning. */
-export function onceForEachLockOrder<Each extends Reported>(all: readonly Each[]): Each[] {
+export function onceForEachLockOrder<Each extends ReportedFlaw>(all: readonly Each[]): Each[] {
   const deadlocks = all.filter((each) => each.flaw.site.locks !== undefined && racersIn(each).length > 1);
   const kept = new Map(groupsOf(deadlocks, ({ flaw }) => `${flaw.site.locks?.toSorted()}`).flatMap(byCulprit));
   return all.flatMap((each) => (deadlocks.includes(each) ? (kept.get(each) ?? []) : each));

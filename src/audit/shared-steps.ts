@@ -7,19 +7,19 @@ import type { Finding } from "../model/report.js";
 import { withNamesQuoted } from "../model/wording.js";
 import { printStepLine } from "../write/steps.js";
 
-export interface Reported {
+export interface ReportedFlaw {
   readonly flaw: Violation;
   readonly finding: Finding;
 }
 
-function causeOf({ flaw: { rule, subject, detail, site }, finding }: Reported, { database }: Design): string {
+function causeOf({ flaw: { rule, subject, detail, site }, finding }: ReportedFlaw, { database }: Design): string {
   const { operation, step } = site;
   if (!step || !operation?.isTranslated || subject !== operation.name) return finding.id;
   const { file, line, severity, confidence } = finding;
   return JSON.stringify([rule.id, detail, file, line, severity, confidence, printStepLine(step, database)]);
 }
 
-export function onceForSharedSteps<Each extends Reported>(all: readonly Each[], design: Design): Each[] {
+export function onceForSharedSteps<Each extends ReportedFlaw>(all: readonly Each[], design: Design): Each[] {
   return groupsOf(all, (each) => causeOf(each, design)).map(([first, ...others]) => {
     const alike = others.flatMap(({ flaw }) => flaw.site.operation ?? []);
     if (alike.length === 0) return first;

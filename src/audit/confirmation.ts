@@ -20,10 +20,10 @@ export interface Footing {
 function doubtOf(id: string, versions: readonly Inspection[], { supposed }: Stakes): string | undefined {
   const silence = supposed.get(id);
   if (silence) return `it happens only if the answer to this is yes: ${silence.ask}`;
-  const presumed = versions[0]?.flaws.find((each) => flawId(each) === id)?.presumes;
-  if (presumed) return `it holds only if ${presumed}`;
   const flaw = versions.flatMap(({ flaws }) => flaws).find((each) => flawId(each) === id);
-  return flaw && !flaw.isEvident ? "no run shows a stated rule broken, or a wrong payment or amount" : undefined;
+  if (flaw && !flaw.isEvident) return "no run shows a stated rule broken, or a wrong payment or amount";
+  // What is only at stake stands under a question already.
+  return flaw?.presumes && versions[0]?.flaws.includes(flaw) ? `it holds only if ${flaw.presumes}` : undefined;
 }
 
 /** A finding does not rest on the unconfirmed parts exactly when it is also found without them. */

@@ -65,6 +65,97 @@ operations:
     ]);
   });
 
+  const sketch = (reading, name) => reading.replace(`  ${name}:\n`, `  ${name}:\n    sketched: true\n`);
+  const RENTING = READING.replace(/skipped:[\s\S]*/, "");
+
+  test("is med where it needs a flow whose steps the reader chose, and only there", async () => {
+    expect(await doubtsOf(sketch(RENTING, "Renting"), "double-spend")).toEqual([
+      expect.stringMatching(/^med: it holds only if "Renting", whose steps the document does not give/),
+    ]);
+    expect((await levelsOf(sketch(RENTING, "Returning")))[SPEND]).toBe("critical");
+  });
+
+  test("is med where work breaks off, and no promise speaks of that", async () => {
+    const paying = TWO_WRITES.replace("      INSERT INTO receipts", "      call bank.charge(:id)\n$&");
+    const doubts = await doubtsOf(`${paying}externals: {bank.charge: {lines: 9, effect: payment}}\n`, "dual-write");
+    expect(doubts).toEqual([expect.stringMatching(/^med: .* finishes the work$/)]);
+  });
+
+  const FLOOR = `entities:
+  sites: {lines: 7, fields: {id: int primary key, size: int not null default 1}}
+operations:
+  resize: {lines: 9, params: {size: [0]}, steps: "UPDATE sites SET size = :size WHERE id = :id"}
+invariants:
+  a site has a locker: {lines: 3, never: SELECT id FROM sites WHERE size = 0}
+`;
+
+  test("is med where input that the checker chose breaks a rule, and serious where a scenario's does", async () => {
+    expect(await doubtsOf(FLOOR, "invariant-violation")).toEqual([
+      "med: it holds only if the data and the input that the checker chose can occur",
+    ]);
+    const example = `scenarios:
+  closing: {lines: 9, in_turn: true, given: {sites: [{id: 1, size: 1}]}, requests: [{resize: {id: 1, size: 0}}]}
+`;
+    expect(await doubtsOf(FLOOR + example, "invariant-violation")).toEqual([expect.stringMatching(/^high/)]);
+  });
+
+  test("is med where a mirror alone says that a copy is wrong", async () => {
+    const reading = `entities:
+  sites: {lines: 7, fields: {id: int primary key, rented: int not null}, mirrors: {rented: "SELECT count(*) FROM rentals WHERE site = :id"}}
+  rentals: {lines: 9, fields: {id: serial primary key, site: int not null references sites}}
+operations:
+  rent: {lines: 9, steps: "INSERT INTO rentals (site) VALUES (:site)"}
+  count: {lines: 9, steps: "UPDATE sites SET rented = rented + 1 WHERE id = :id"}
+`;
+    expect(new Set(await doubtsOf(reading, "state-desync"))).toEqual(
+      new Set([expect.stringMatching(/^med: no run shows/)]),
+    );
+  });
+
+  test.each([
+    ["views", "med"],
+    ["balance", "critical"],
+  ])("where a race loses an update of %s, it is %s", async (column, level) => {
+    const reading = `entities:
+  cards: {lines: 7, fields: {id: int primary key, ${column}: int not null}}
+operations:
+  change:
+    lines: 9
+    client_retries: false
+    steps: ["SELECT ${column} AS old FROM cards WHERE id = :id", "UPDATE cards SET ${column} = :old + 1 WHERE id = :id"]
+`;
+    expect(await levelsOf(reading)).toMatchObject({ "lost-update:change:cards": level });
+  });
+
+  test("is serious where two requests both create what a check allows once", async () => {
+    const reading = `entities:
+  rentals: {lines: 9, fields: {id: serial primary key, renter: int not null}}
+operations:
+  rent:
+    lines: 9
+    steps: ["SELECT id FROM rentals WHERE renter = :renter", "require rows = 0", "INSERT INTO rentals (renter) VALUES (:renter)"]
+`;
+    expect(await levelsOf(reading)).toEqual({ "duplicate-creation:rent:rentals": "high" });
+  });
+
+  test("is med where a request fails only because its tries run out", async () => {
+    const reading = `database: mongodb
+entities:
+  sites: {lines: 7, fields: {id: int primary key, free: int not null}}
+operations:
+  rent:
+    lines: 9
+    steps: |
+      retry 1:
+        BEGIN
+        UPDATE sites SET free = free - 1 WHERE id = :id
+        COMMIT
+scenarios:
+  both get a locker: {lines: 9, given: {sites: [{id: 1, free: 2}]}, requests: [{rent: {id: 1}}, {rent: {id: 1}}], expect: [ok, ok]}
+`;
+    expect(await doubtsOf(reading, "unmet-expectation")).toEqual(["med: it holds only if the tries on line 9 run out"]);
+  });
+
   test("is med where it needs two scheduled runs to overlap", async () => {
     const jobs = READING.replace("    client_retries: false", "    trigger: cron")
       .replace("WHERE id = :id   -- L7", "WHERE id = 1")

@@ -87,6 +87,7 @@ function bothInsert(anomaly: AnomalyOf<"unsound">, design: Design): Diagnosis | 
   return {
     ...about,
     severity: "high",
+    isEvident: true,
     differences,
     guesses:
       entity?.sketched || entity?.inferred

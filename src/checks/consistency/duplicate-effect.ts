@@ -114,6 +114,7 @@ function about(
       operation,
       detail: [],
       severity: "high",
+      isRepeat: true,
       differences,
       site: { operation, step: repeat.step, entity: named(design.entities, table), resource },
     }

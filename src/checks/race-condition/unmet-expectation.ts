@@ -63,6 +63,8 @@ interface Breach {
   readonly outcome: string;
   /** Follows "assert that". */
   readonly assertion: string;
+  /** As in a diagnosis. */
+  readonly presumes?: string;
 }
 
 /** The last look of the last request, if that could have changed these tables or resources, and changed nothing there. */
@@ -99,8 +101,11 @@ function wrongEnding(
   const where = test && (operation.isTranslated ? lineOf(test) : `\`${printStepLine(test, design.database)}\``);
   const guard = where ? ` It stops at ${where}.` : "";
   const reason = event?.kind === "error" ? ` The cause: ${event.detail}.` : guard;
+  // The checker lets no time pass between tries, so one slow rival can use them all up.
+  const retry = ending === "failed" ? own.findLast(({ kind }) => kind === "again")?.step : undefined;
   return {
     operation,
+    presumes: retry && `the tries on ${lineOf(retry)} run out`,
     step: event?.step,
     outcome: `request ${seatName(seat)} (${operation.name}) ${ENDS[ending]} where it should ${SHOULD[expected]}.${reason}`,
     assertion: `the requests end as ${scenario.expect?.join(", ")}`,
@@ -134,7 +139,7 @@ export const unmetExpectation: Rule = {
     const breach = anomaly.kind === "unmet" ? wrongEnding(anomaly, design) : unwantedEnd(anomaly, design);
     if (!breach) return undefined;
     const { scenario, cause } = anomaly;
-    const { operation, step, omission, outcome, assertion } = breach;
+    const { operation, step, omission, outcome, assertion, presumes } = breach;
     const about = aboutRace(anomaly);
     // A reader words the promise, so its author needs the place to compare it with.
     const promiser = operation.isTranslated ? `Line ${scenario.span.line} is read to promise` : "The design promises";
@@ -145,6 +150,7 @@ export const unmetExpectation: Rule = {
       detail: [],
       severity: "high",
       isFixedSeverity: true,
+      presumes,
       at: omission,
       gap: about?.gap,
       watched: about?.watched,

@@ -12,10 +12,11 @@ import type { AuditContext } from "../context.js";
 import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
-import { isHarmEvident, presumptionOf } from "./evident-harm.js";
+import { isHarmEvident } from "./evident-harm.js";
 import { raisingNames, severityOf } from "./harm.js";
 import { faultIn } from "./interruptions.js";
 import { involvedIn, rootsOf } from "./involved.js";
+import { presumptionOf } from "./presumptions.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched-values.js";
 

@@ -33,6 +33,8 @@ export interface Diagnosis {
   readonly isFixedSeverity?: boolean;
   /** The harm is plain, though no difference shows it. */
   readonly isEvident?: boolean;
+  /** The harm is work that was done twice, and not work that was left undone. */
+  readonly isRepeat?: boolean;
   readonly harmed?: Harmed;
   readonly differences?: readonly Difference[];
   readonly message: string;

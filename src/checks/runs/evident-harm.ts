@@ -6,12 +6,11 @@ import { rolesOf } from "../../analysis/roles/roles.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
 import type { Difference } from "../../explore/observed/differences.js";
 import { type Design, named } from "../../model/design.js";
-import type { Diagnosis } from "./diagnosis.js";
+import type { Diagnosis, Harmed } from "./diagnosis.js";
 import { isPrecious } from "./harm.js";
 
-function breaksStatedRule({ kind, cause }: Anomaly): boolean {
-  // A copy that a fault leaves behind is often one that the design lets lag.
-  if (kind === "mirror") return cause !== "fault";
+/** A mirror is none: it quotes no promise, and its query is the reader's own idea of the copy. */
+export function breaksStatedRule({ kind }: Anomaly): boolean {
   return kind === "invariant" || kind === "unmet" || kind === "unwanted end" || kind === "regression";
 }
 
@@ -20,40 +19,47 @@ function isPayment(design: Design, { fact }: Difference): boolean {
 }
 
 /** Money, or a quantity that some step holds against a limit. A count that is only shown is neither. */
-function isAmountThatDecides(design: Design, difference: Difference): boolean {
-  if (difference.kind !== "changed") return false;
-  const { fact, column } = difference;
-  const slot = fact.kind === "row" ? columnSlot(fact.subject, column) : resourceSlot(fact.subject);
-  const usage = usageOf(design);
-  if (!usage.isQuantity(slot) || rolesOf(design).has(slot, "version")) return false;
-  return usage.testsOf(slot).some(isOrdering) || isPrecious(design, { subject: fact.subject, column });
+function isAmountThatDecides(design: Design, place: Harmed): boolean {
+  const { kind = "row", subject, column = "" } = place;
+  const slot = kind === "row" && named(design.entities, subject) ? columnSlot(subject, column) : resourceSlot(subject);
+  const [usage, roles] = [usageOf(design), rolesOf(design)];
+  if (!usage.isQuantity(slot) || roles.has(slot, "version") || roles.has(slot, "attempts")) return false;
+  return usage.testsOf(slot).some(isOrdering) || isPrecious(design, place);
 }
 
-/** A request looked at some data in order to keep it right, and the race made that very data wrong. */
-function defeatsItsCheck({ harmed, differences = [], site, severity }: Diagnosis, { kind, cause }: Anomaly): boolean {
-  if (cause !== "race") return false;
-  if (kind === "orphan" || severity === "critical" || (kind === "overwrite" && site.lifecycle)) return true;
-  return site.check !== undefined && differences.some(({ fact }) => fact.subject === harmed?.subject);
+function isWrongAmount(design: Design, difference: Difference): boolean {
+  return (
+    difference.kind === "changed" && isAmountThatDecides(design, { ...difference.fact, column: difference.column })
+  );
 }
 
-/** What a run needs that a document seldom says either way. */
-export function presumptionOf({ presumes }: Diagnosis, { cause, trial }: Anomaly): string | undefined {
-  const isOfJobs = cause === "race" && trial.operations.every(({ trigger }) => trigger.kind === "cron");
-  return presumes ?? (isOfJobs && trial.scenario === undefined ? "two runs of scheduled jobs overlap" : undefined);
+/**
+ * That overlapping requests end as no order of turns would is often harmless, as when the later of two writes wins. It is
+ * plain where both got the last of something, where they fought over an amount, or where a payment is wrong.
+ */
+function isRaceHarmful(design: Design, { severity, harmed, isRepeat, differences = [] }: Diagnosis): boolean {
+  return (
+    severity === "critical" ||
+    (harmed !== undefined && isAmountThatDecides(design, harmed)) ||
+    differences.some((each) => isPayment(design, each) || (isRepeat && isWrongAmount(design, each)))
+  );
 }
 
-export function isHarmEvident(design: Design, diagnosis: Diagnosis, anomaly: Anomaly): boolean {
-  const { differences = [] } = diagnosis;
+function spoilsPaymentOrAmount(design: Design, { differences = [] }: Diagnosis, anomaly: Anomaly): boolean {
   const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];
   // Where only a call or a message is missing, the amounts that were written are right.
   const isDataWrong = differences.some(({ fact }) => fact.kind === "row" || fact.kind === "entry");
   // A caller who saw the request fail sends it again, so only an amount that has already moved is lost.
   const amounts = leftBehind.length > 0 ? leftBehind : differences;
   return (
-    diagnosis.isEvident === true ||
-    breaksStatedRule(anomaly) ||
-    defeatsItsCheck(diagnosis, anomaly) ||
     [...differences, ...leftBehind].some((difference) => isPayment(design, difference)) ||
-    (isDataWrong && amounts.some((difference) => isAmountThatDecides(design, difference)))
+    (isDataWrong && amounts.some((difference) => isWrongAmount(design, difference)))
   );
+}
+
+export function isHarmEvident(design: Design, diagnosis: Diagnosis, anomaly: Anomaly): boolean {
+  if (diagnosis.isEvident || breaksStatedRule(anomaly)) return true;
+  return anomaly.cause === "race"
+    ? isRaceHarmful(design, diagnosis)
+    : spoilsPaymentOrAmount(design, diagnosis, anomaly);
 }

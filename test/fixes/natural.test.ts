@@ -72,6 +72,21 @@ it.each([
       },
     },
   ],
+  [
+    "deadlock",
+    "WHERE site = :site AND code = :a OR site = :site AND code = :b ORDER BY site, code FOR UPDATE",
+    {
+      schema: "CREATE TABLE bins (site int, code int, n int NOT NULL, PRIMARY KEY (site, code));",
+      operations: {
+        move: [
+          "BEGIN",
+          "UPDATE bins SET n = n + 1 WHERE site = :site AND code = :a",
+          "UPDATE bins SET n = n + 2 WHERE site = :site AND code = :b",
+          "COMMIT",
+        ],
+      },
+    },
+  ],
   ["illegal-transition", "WHERE members.state IN ('out', 'in')", members("postgres", "ON CONFLICT (id) DO UPDATE SET")],
   [
     "illegal-transition",

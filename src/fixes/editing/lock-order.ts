@@ -1,22 +1,23 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf, pinsOf } from "../../analysis/statements.js";
-import { groupBy, unique } from "../../model/collections.js";
+import { groupBy, unique, uniqueBy } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
-import { column } from "../../sql/build.js";
+import { binary, column } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { lockQuery, textOf } from "./conditions.js";
 import { replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";
 
-/** A row that a statement locks, by its key. */
+/** The rows that a statement locks. */
 interface Held {
   readonly step: Step;
   readonly table: string;
-  readonly key: string;
-  readonly value: Expr;
+  readonly primaryKey: readonly string[];
+  /** The columns of that key which it names, or else one other, with their values. */
+  readonly pins: readonly (readonly [string, Expr])[];
 }
 
 function rowsHeld(design: Design, operation: Operation): Held[] {
@@ -24,19 +25,35 @@ function rowsHeld(design: Design, operation: Operation): Held[] {
     if (step.kind !== "sql" || step.statement.kind === "insert") return [];
     if (step.statement.kind === "select" && !step.statement.lock) return [];
     const entity = entityOf(design, step.statement);
-    const pins = pinsOf(step.statement);
-    const key = [...(entity ? primaryKeyOf(entity) : []), ...pins.keys()].find((name) => pins.has(name));
-    const value = key === undefined ? undefined : pins.get(key);
-    return entity && key !== undefined && value ? [{ step, table: entity.name, key, value }] : [];
+    const primaryKey = entity ? primaryKeyOf(entity) : [];
+    const all = [...pinsOf(step.statement)];
+    const ofKey = primaryKey.flatMap((key) => all.filter(([name]) => name === key));
+    const pins = ofKey.length > 0 ? ofKey : all.slice(0, 1);
+    return entity && pins.length > 0 ? [{ step, table: entity.name, primaryKey, pins }] : [];
   });
 }
 
-function lockOf(rows: readonly [Held, ...Held[]]): Step {
-  const [{ table, key, value, step }] = rows;
-  const list = [...groupBy(rows, (row) => textOf(row.value)).values()].map(([row]) => row.value);
-  if (list.length === 1) return sqlStep(lockQuery(table, equals(column(key), value)), step.span);
-  const query = lockQuery(table, { kind: "in", operand: column(key), list, negated: false });
-  return sqlStep({ ...query, orderBy: [{ expr: column(key), descending: false }] }, step.span);
+function conditionOf({ pins }: Held): Expr {
+  return pins.map(([name, value]) => equals(column(name), value)).reduce((all, next) => binary(all, "and", next));
+}
+
+function distinctRows(rows: readonly Held[]): Held[] {
+  return uniqueBy(rows, (row) => textOf(conditionOf(row)));
+}
+
+function lockOf(all: readonly [Held, ...Held[]]): Step {
+  const [{ table, primaryKey, step }] = all;
+  const rows = distinctRows(all);
+  if (rows.length === 1) return sqlStep(lockQuery(table, conditionOf(all[0])), step.span);
+  const pins = rows.flatMap((row) => row.pins);
+  const names = unique(pins.map(([name]) => name));
+  const [only] = names.length === 1 ? names : [];
+  const where: Expr = only
+    ? { kind: "in", operand: column(only), list: pins.map(([, value]) => value), negated: false }
+    : rows.map(conditionOf).reduce((some, next) => binary(some, "or", next));
+  const order = only || primaryKey.length === 0 ? names : primaryKey;
+  const orderBy = order.map((name) => ({ expr: column(name), descending: false }));
+  return sqlStep({ ...lockQuery(table, where), orderBy }, step.span);
 }
 
 /** Takes the operation's row locks up front: table by table in `order`, and by key within a table. */
@@ -44,7 +61,7 @@ export function lockingInOrder(design: Design, operation: Operation, order: read
   const held = rowsHeld(design, operation);
   const tables = [...groupBy(held, ({ table }) => table).values()];
   const sorted = tables.toSorted(([a], [b]) => order.indexOf(a.table) - order.indexOf(b.table));
-  const hasSeveral = (rows: readonly Held[]): boolean => unique(rows.map(({ value }) => textOf(value))).length > 1;
+  const hasSeveral = (rows: readonly Held[]): boolean => distinctRows(rows).length > 1;
   const lastWrong = sorted.findLastIndex((rows, at) => hasSeveral(rows) || tables.indexOf(rows) > at);
   const [first] = held;
   return first && lastWrong >= 0

@@ -22,6 +22,8 @@ export interface Neighbourhood {
   readonly design: Design;
   /** The operations whose runs the edit can change, by name. */
   readonly focus: ReadonlySet<string>;
+  /** The operation that has the flaw, where the edit leaves it as it is. */
+  readonly blamed: string | undefined;
   /** It changes lifecycles and nothing that runs. */
   readonly isAloneOnly: boolean;
 }
@@ -29,7 +31,8 @@ export interface Neighbourhood {
 /** Cascades and cycles are followed this many references from an edit; smaller schemas are taken whole. */
 const MOST_RELATED = 40;
 
-function namesUsedBy(operation: Operation, design: Design): string[] {
+/** All that it uses, but for the queues to which it only sends. */
+function namesHeededBy(operation: Operation, design: Design): string[] {
   const footprint = footprintOf(operation, design);
   const { trigger } = operation;
 
@@ -37,11 +40,14 @@ function namesUsedBy(operation: Operation, design: Design): string[] {
     ...tablesTouched(footprint),
     ...resourcesTouched(footprint),
     ...footprint.mutexes,
-    ...footprint.publishes,
     ...footprint.calls,
     ...(trigger.kind === "queue" ? [trigger.queue, queueOf(design, operation)?.deadLetter ?? trigger.queue] : []),
     ...(trigger.kind === "evict" ? [trigger.resource] : []),
   ];
+}
+
+function namesUsedBy(operation: Operation, design: Design): string[] {
+  return [...namesHeededBy(operation, design), ...footprintOf(operation, design).publishes];
 }
 
 const usersIn = memoised((design: Design) =>
@@ -118,7 +124,7 @@ export function focusOf(design: Design, site: Site, edit: Edit): readonly Operat
   const users = usersOf(design, [
     ...namesOf(remirrored, edit.resources, edit.queues, edit.externals),
     ...(edit.invariants ?? []).flatMap(({ never }) => subjectsIn(never, design)),
-    ...addedBy(design, edit).flatMap((operation) => namesUsedBy(operation, design)),
+    ...addedBy(design, edit).flatMap((operation) => namesHeededBy(operation, design)),
     ...namesOf([site.resource]),
   ]);
   return unique([...replacedBy(design, edit), ...(site.operation ? [site.operation] : []), ...writers, ...users]);
@@ -172,6 +178,7 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, is
   return {
     design: cutTo(design, new Set(scope.operations), new Set(tables)),
     focus: new Set(namesOf(focus, addedBy(design, edit))),
+    blamed: named(edit.operations ?? [], site.operation?.name ?? "") ? undefined : site.operation?.name,
     isAloneOnly: changesOnlyLifecycles(design, edit),
   };
 }

@@ -7,6 +7,7 @@ import { Trial } from "../explore/experiments/trial.js";
 import { Lab } from "../explore/prepared-design.js";
 import type { Priority } from "../explore/race-order.js";
 import { contentOf } from "../explore/reuse/content-keys.js";
+import { racesAfterEdit } from "../explore/reuse/edited-races.js";
 import { trialAfterEdit } from "../explore/reuse/edited-trial.js";
 import { witnessesAfterEdit } from "../explore/reuse/edited-witnesses.js";
 import { derive, foundBy, type WitnessedDesign } from "../explore/start/find-witnesses.js";
@@ -120,9 +121,10 @@ export class EditInspections {
     const lab = new Lab(edited(part.design)(edit), before.lab.budget);
     const found =
       witnessesAfterEdit(lab, before, part.focus) ?? foundBy(before.starts?.derivationForEdit(lab) ?? derive(lab));
-    const focus = { operations: part.focus, isAloneOnly: part.isAloneOnly };
+    const needsRace = racesAfterEdit(before, lab, edit, part.blamed);
+    const focus = { operations: part.focus, isAloneOnly: part.isAloneOnly, needsRace };
     const start = new Observer(lab, found, before.requests, this.history(aim), focus);
-    const kind = { aim, focus: [...part.focus].sort() };
+    const kind = { aim, focus: [...part.focus].sort(), blamed: part.blamed };
     return {
       start,
       run: (order, isEnough) =>

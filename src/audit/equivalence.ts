@@ -1,3 +1,4 @@
+import { footprintOf } from "../analysis/access/footprint.js";
 import { stepsOn } from "../analysis/access/of-resources.js";
 import { soundsLikeVersion } from "../analysis/roles/version.js";
 import type { Behaviour } from "../explore/behaviour.js";
@@ -17,7 +18,8 @@ import type { Found, WitnessedDesign } from "../explore/start/find-witnesses.js"
 import type { Witness } from "../explore/start/witness.js";
 import type { Flaw } from "../fixes/flaw.js";
 import { groupBy } from "../model/collections.js";
-import { type Design, named } from "../model/design.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import { applyEdit, type Edit } from "../model/edit.js";
 import { timersOf } from "../model/queues.js";
 import { withoutCells } from "../simulate/outside-events.js";
 import type { World } from "../simulate/world.js";
@@ -133,4 +135,22 @@ export function behavesAlike(
       (cause === "restart" || isOutdated || keeps(({ acts, endsOk }) => acts && endsOk));
     return isUseful && (!comparesRuns || givesTheSame(before, after, old, found, flaw));
   });
+}
+
+/**
+ * Whether requests that come one at a time meet only data that they met before, given that they behave alike. A flaw
+ * with no race or fault in it is mended by changing some run, and no old start holds what the edit declares.
+ */
+export function leadsToSameData(design: Design, { site }: Flaw, edit: Edit): boolean {
+  const edited = applyEdit(design, edit);
+  const declared = [...(edit.entities ?? []), ...(edit.resources ?? [])].map(({ name }) => name);
+  const readsDeclared = (operation: Operation): boolean => {
+    const { reads, gets } = footprintOf(operation, edited);
+    return declared.some((name) => reads.has(name) || gets.has(name));
+  };
+  return (
+    (site.cause === "race" || site.cause === "fault" || site.cause === "order") &&
+    !edit.entities?.some(({ name }) => named(design.entities, name)) &&
+    !edited.operations.some((operation) => named(design.operations, operation.name) && readsDeclared(operation))
+  );
 }

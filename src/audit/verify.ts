@@ -2,6 +2,7 @@ import type { Violation } from "../checks/rule.js";
 import { type Aim, type Behaviour, unobserved } from "../explore/behaviour.js";
 import { contentOf } from "../explore/reuse/content-keys.js";
 import { startsContent } from "../explore/reuse/start-content.js";
+import { racersOf } from "../fixes/flaw.js";
 import { memoised } from "../model/collections.js";
 import { type Design, isAtLeast } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
@@ -9,7 +10,7 @@ import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
 import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
 import { EditInspections, raceShowing } from "./edit-inspections.js";
-import { behavesAlike } from "./equivalence.js";
+import { behavesAlike, leadsToSameData } from "./equivalence.js";
 import { type Examination, type Explored, examine, flawId, flawsOf } from "./examine.js";
 import { keepsSequences } from "./sequences.js";
 import { VerificationBudget } from "./verification-budget.js";
@@ -80,11 +81,12 @@ class Verifier {
     return (flaws) => persists(flaw, flaws) || flaws.some((other) => !this.shown.has(flawId(other)) && isHarm(other));
   }
 
-  /** The old starts were solved for the old steps, and may miss the flaw. */
+  /** The old starts were reached by the old steps. Where the new ones lead to other data, the flaw may be in that. */
   private isGoneAfresh(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood, aim: Aim): boolean {
     // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
     const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
     const isWhole = hasTimers || whole.design.operations.length <= MOST_OPERATIONS_AFRESH;
+    if (!isWhole && leadsToSameData(this.behaviour.lab.design, flaw, edit)) return true;
     const { flaws, isComplete } = isWhole ? this.looks.afresh(whole, edit) : this.looks.afresh(narrow, edit, aim);
     return !persists(flaw, flaws) && (isComplete || !this.behaviour.isRationed);
   }
@@ -133,7 +135,7 @@ class Verifier {
     const { behaviour, allowance, looks } = this;
     if (!isThorough && looks.showsAgain(whole, edit, flaw)) return "refuted";
     const aim = aimAt(behaviour.lab.design, flaw, edit);
-    const order = { first: aim.among, isThorough };
+    const order = { lead: racersOf(flaw.site).map(({ name }) => name), first: aim.among, isThorough };
     const unlessHarmful = (isComplete: boolean): Judgement => (isThorough || isComplete ? "unproven" : "refuted");
     // Where most of the start data would be for other operations than the flaw's own, those are looked at by themselves.
     if (narrow.design.operations.length * 2 < whole.focus.size || !allowance.reaches(whole)) {

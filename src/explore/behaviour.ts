@@ -47,6 +47,8 @@ interface Focus {
   readonly operations: ReadonlySet<string>;
   /** The edit changes how nothing runs, only how runs are judged alone. */
   readonly isAloneOnly: boolean;
+  /** Whether the race of two operations could go another way than before the edit. */
+  readonly needsRace: (a: Operation, b: Operation) => boolean;
 }
 
 /** Limits a look at a design to the experiments that could show one flaw. Each operation still runs alone. */
@@ -120,6 +122,16 @@ export class Observer implements Behaviour {
     return !focus || this.lab.scopeOf(operation).operations.some(({ name }) => focus.operations.has(name));
   }
 
+  private isRaced(group: Group): boolean {
+    const { focus } = this;
+    const isNeeded = (a: Operation, at: number): boolean => group.slice(0, at).some((b) => focus?.needsRace(b, a));
+    return (
+      this.isAimedAt("races", group) &&
+      group.some((operation) => this.isInFocus(operation)) &&
+      (!focus || group.length === 1 || group.some(isNeeded))
+    );
+  }
+
   private alone(found: Found): void {
     const paths = new Set<string>();
     for (const witness of found.witnesses) {
@@ -187,9 +199,7 @@ export class Observer implements Behaviour {
     const starts = new Map(faulted.map((found) => [found, faultStartsOf(found)]));
     const struck = [...starts].flatMap(([found, own]) => this.faults(found, own));
     for (const witness of startsOfOtherSteps(this.lab, [...starts.values()], struck)) this.strike(witness);
-    const isWatched = (group: Group): boolean =>
-      this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
-    new RaceOrder(this, this.races, this.results, priority).run(isWatched, this.history.stated);
+    new RaceOrder(this, this.races, this.results, priority).run((group) => this.isRaced(group), this.history.stated);
     this.staleEntries();
     this.anomalies.push(...releaseOthersHolds(this, (operation) => this.isInFocus(operation)));
     this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));

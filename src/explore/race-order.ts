@@ -1,5 +1,5 @@
 /** Which races of a design come first, and which are no longer needed. */
-import type { Design, Operation } from "../model/design.js";
+import { type Design, named, type Operation } from "../model/design.js";
 import { leaseLineups, reclaimLineups } from "./experiments/races/lease-trials.js";
 import { pairLineups } from "./experiments/races/pair-plan.js";
 import { soloLineups } from "./experiments/races/pair-trials.js";
@@ -15,7 +15,9 @@ type Group = readonly Operation[];
 
 /** For a look that is made to answer one question. */
 export interface Priority {
-  /** The operations whose races with each other come first, by name. */
+  /** The operations whose race with each other comes before any other, by name. */
+  readonly lead: readonly string[];
+  /** Those whose races with each other come next. */
   readonly first: readonly string[];
   /** Once this holds, no more races run. */
   isSettled(): boolean;
@@ -33,7 +35,7 @@ export class RaceOrder {
     private readonly racers: Racers,
     private readonly races: Races,
     private readonly results: Results,
-    private readonly priority: Priority = { first: [], isSettled: () => false, isThorough: false },
+    private readonly priority: Priority = { lead: [], first: [], isSettled: () => false, isThorough: false },
   ) {}
 
   private isFirst(group: Group): boolean {
@@ -76,7 +78,8 @@ export class RaceOrder {
       return a && b && c ? this.needed(trio, () => [() => trioLineups(lab, a, b, c)]) : [];
     };
     const [first, later] = [pairs.filter((pair) => this.isFirst(pair)), pairs.filter((pair) => !this.isFirst(pair))];
-    this.races.meet(first, ofPair, [], ofTrio);
+    const lead = first.filter((pair) => this.priority.lead.every((name) => named(pair, name)));
+    for (const some of [lead, first.filter((pair) => !lead.includes(pair))]) this.races.meet(some, ofPair, [], ofTrio);
     this.solos(isWatched);
     this.races.meet(later, ofPair, trios, ofTrio, stated);
   }

@@ -5,10 +5,14 @@ import { EditInspections } from "../../src/audit/edit-inspections.js";
 import { examine, flawId, flawsOf } from "../../src/audit/examine.js";
 import { verifier } from "../../src/audit/verify.js";
 import { observe } from "../../src/explore/behaviour.js";
+import { Lab } from "../../src/explore/prepared-design.js";
+import * as editedRaces from "../../src/explore/reuse/edited-races.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { applyEdit } from "../../src/model/edit.js";
 import { designOf, isSerious } from "../checks/auditing.js";
+import { jobDesign } from "../explore/random-jobs.js";
 import { SCHEMA, transaction } from "../explore/random-transactions.js";
+import { spyOnExport } from "../spying.js";
 import { testRuns } from "../tiers.js";
 import { TICKETS } from "./designs.js";
 
@@ -63,21 +67,26 @@ const READS_FIRST = fc.constantFrom(
   "SELECT cash FROM tills WHERE id = :a\nrequire cash >= :b\nUPDATE tills SET cash = :cash - :b WHERE id = :a",
 );
 
+/** Holds each verified fix to a full audit of the mended design, and counts them. */
+function confirmFixes(design) {
+  const flawsIn = (version) => examine({ design: version, behaviour: observe(version, new Budget()) });
+  const { findings } = audit(design);
+  const known = [...findings.map(({ id }) => id), ...flawsIn(design).covered];
+  const verified = findings.flatMap(({ id, fixes }) =>
+    fixes.filter((fix) => fix.verified).map(({ edit }) => ({ id, edit })),
+  );
+  for (const { id, edit } of verified) {
+    const left = flawsOf(flawsIn(applyEdit(design, edit)));
+    expect(left.map(flawId)).not.toContain(id);
+    expect(known).toEqual(expect.arrayContaining(left.filter(isSerious).map(flawId)));
+  }
+  return verified.length;
+}
+
 testRuns("a full audit of the mended design agrees with each verified fix", { quick: 3, all: 25 }, async (runs) => {
-  const flawsIn = (design) => examine({ design, behaviour: observe(design, new Budget()) });
   let verified = 0;
   const property = fc.asyncProperty(READS_FIRST, transaction(2), transaction(2), async (flawed, first, second) => {
-    const design = await designOf({ schema: SCHEMA, operations: { flawed, first, second } });
-    const { findings } = audit(design);
-    const known = [...findings.map(({ id }) => id), ...flawsIn(design).covered];
-    for (const { id, fixes } of findings) {
-      for (const { edit } of fixes.filter((fix) => fix.verified)) {
-        const left = flawsOf(flawsIn(applyEdit(design, edit)));
-        expect(left.map(flawId)).not.toContain(id);
-        expect(known).toEqual(expect.arrayContaining(left.filter(isSerious).map(flawId)));
-        verified++;
-      }
-    }
+    verified += confirmFixes(await designOf({ schema: SCHEMA, operations: { flawed, first, second } }));
   });
   await fc.assert(property, { seed: 33, ...runs, endOnFailure: true, unbiased: true });
   expect(verified).toBeGreaterThan(0);
@@ -109,3 +118,37 @@ testRuns(
     expect(seen.verified).toBeGreaterThan(0);
   },
 );
+
+testRuns("so it does where some races and start data are spared", { quick: 1, all: 6 }, async (runs) => {
+  const seen = { spared: 0, verified: 0 };
+  const { racesAfterEdit } = editedRaces;
+  spyOnExport(editedRaces, "racesAfterEdit").mockImplementation((...all) => {
+    const isNeeded = racesAfterEdit(...all);
+    return (a, b) => {
+      seen.spared += Number(!isNeeded(a, b));
+      return isNeeded(a, b);
+    };
+  });
+  const property = fc.asyncProperty(jobDesign, async (data) => {
+    seen.verified += confirmFixes(await designOf(data));
+  });
+  await fc.assert(property, { seed: 35, ...runs, endOnFailure: true, unbiased: true });
+  expect(seen.spared).toBeGreaterThan(0);
+  expect(seen.verified).toBeGreaterThan(0);
+});
+
+test("a rival that meets a changed step is raced again, and one that does not is spared", async () => {
+  const schema = `${SCHEMA} CREATE TABLE notes (id int PRIMARY KEY, count int NOT NULL);`;
+  const sell = "UPDATE tills SET cash = cash + 1 WHERE id = :a";
+  const others = {
+    refund: "UPDATE tills SET cash = cash - 1 WHERE id = :a",
+    tally: `${sell}\nUPDATE notes SET count = count + 1 WHERE id = :a`,
+  };
+  const design = await designOf({ schema, operations: { sell, ...others } });
+  const after = await designOf({ schema, operations: { sell: `${sell}\nUPDATE notes SET count = 0 WHERE id = :a` } });
+  const edit = { operations: after.operations };
+  const lab = new Lab(applyEdit(design, edit), new Budget());
+  const isNeeded = editedRaces.racesAfterEdit(observe(design, new Budget()), lab, edit, undefined);
+  const [edited, refund, tally] = lab.design.operations;
+  expect([edited, refund, tally].map((rival) => isNeeded(edited, rival))).toEqual([true, false, true]);
+});

@@ -112,6 +112,8 @@ function stepAccesses({ step }: Instruction, design: Design): Access[] {
 }
 
 interface ProgramAccesses {
+  /** By instruction: what it touches itself. */
+  readonly own: readonly (readonly Access[])[];
   /** By instruction: what the move that starts there can touch. */
   readonly next: readonly (readonly Access[])[];
   /** By instruction: what it and all after it can touch. */
@@ -162,6 +164,6 @@ export const accessesIn = memoised((machine: Machine) =>
     });
     const gather = (oneMove: boolean): Access[][] =>
       instructions.map((_, pc) => [...new Set([...reachable(program, pc, oneMove)].flatMap((at) => own[at] ?? []))]);
-    return { next: gather(true), future: gather(false), statements };
+    return { own, next: gather(true), future: gather(false), statements };
   }),
 );

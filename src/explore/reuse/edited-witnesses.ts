@@ -1,8 +1,10 @@
 /** Start data for a design with an edit made, from that of the design before it. */
+import { changedSteps } from "../../analysis/changed-steps.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { groupBy } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
 import type { Lab } from "../prepared-design.js";
 import { type Layers, slice } from "../start/data/data.js";
 import { placesAfter, placesAfterCrash } from "../start/data/data-after-runs.js";
@@ -30,6 +32,28 @@ function withAddedFields(search: PathSearch, layers: Layers, fields: Row): Row {
 
 function contentOfWork({ lab, scope }: PathSearch): string {
   return scopeContent(lab)(scope) + scope.invariants.map(contentOf);
+}
+
+/** Whether it takes the same paths from the same data, whatever has become of the work that it sets off. */
+function takesSamePaths(search: PathSearch, old: PathSearch): boolean {
+  const [{ design, machine }, before] = [search.lab, old.lab.design];
+  const isAsBefore = <Item extends { readonly name: string }>(now: readonly Item[], was: readonly Item[]): boolean =>
+    now.every((item) => item === (named(was, item.name) ?? item));
+  // Nothing can be decided by a row in a table of the edit's own, or by a message.
+  const onlyHandsOn = (step: Step): boolean =>
+    step.kind === "publish" ||
+    (step.kind === "sql" && step.statement.kind === "insert" && !named(before.entities, step.statement.table));
+  const changes = changedSteps(old.lab.machine.programOf(old.operation), machine.programOf(search.operation));
+  return (
+    changes !== undefined &&
+    [...changes.removed, ...changes.added].every(onlyHandsOn) &&
+    search.dimensions.parameters.length === old.dimensions.parameters.length &&
+    design.isolation === before.isolation &&
+    design.invariants.every((invariant) => before.invariants.includes(invariant)) &&
+    isAsBefore(design.entities, before.entities) &&
+    isAsBefore(design.resources, before.resources) &&
+    isAsBefore(design.externals, before.externals)
+  );
 }
 
 function placesOf(witnesses: readonly Witness[]): [Layers, [Witness, ...Witness[]]][] {
@@ -73,11 +97,12 @@ export function witnessesAfterEdit(
     const isUntouched =
       !search.scope.operations.some(({ name }) => focus.has(name)) ||
       contentOfWork(search) === contentOfWork(old.search);
-    const witnesses = isUntouched
+    const isCarried = isUntouched || takesSamePaths(search, old.search);
+    const witnesses = isCarried
       ? old.all
           .filter((witness) => old.witnesses.some(({ origin }) => origin === witness.origin))
           .flatMap((witness) => movedTo(search, old.search, witness) ?? [])
-          .map((witness) => search.adopt(witness, false))
+          .map((witness) => search.adopt(witness, !isUntouched && operation !== old.search.operation))
       : searchedAgain(search, old.witnesses);
     // A new guard may want data that the old steps had no reason to reach.
     const isBlocked = search.unreached.size > 0 && !witnesses.some(({ acts, endsOk }) => acts && endsOk);

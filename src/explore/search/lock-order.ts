@@ -153,11 +153,12 @@ const waitsIn = memoised(({ design }: Machine) =>
   }),
 );
 
-/** No transaction of these can wait for a lock while it holds one that the other is yet to want. */
-export function lockInOneOrder(machine: Machine, programs: readonly Program[]): boolean {
+/** No transaction of these can wait for a lock while it holds one that the other is yet to want, in any table but `apart`. */
+export function lockInOneOrder(machine: Machine, programs: readonly Program[], apart: readonly string[] = []): boolean {
   const waits = programs.flatMap(waitsIn(machine));
   const ousted = new Set(waits.flatMap(({ held }) => held.ousts));
-  const tablesOf = ({ own, parents }: Locks): string[] => [...own, ...parents.filter((table) => ousted.has(table))];
+  const tablesOf = ({ own, parents }: Locks): string[] =>
+    [...own, ...parents.filter((table) => ousted.has(table))].filter((table) => !apart.includes(table));
   let edges = waits.flatMap(({ held, wanted, later }) => {
     const own = wanted ? tablesOf(wanted) : [];
     // One statement takes its tables in no known order.

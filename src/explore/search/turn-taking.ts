@@ -4,15 +4,20 @@
  * looks at a row without a lock, the rival changes that row, and the two meet again.
  */
 
-import { claimOn } from "../../analysis/access/claim-names.js";
-import { type Claims, claimsOfFootprint, claimsOutsideTables, overlaps } from "../../analysis/access/conflicts.js";
-import { footprintOf, footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
+import { claimOn, partsOfClaim } from "../../analysis/access/claim-names.js";
+import {
+  type Claims,
+  claimsOfFootprint,
+  claimsOutsideTables,
+  orderedFamilyOf,
+  overlaps,
+} from "../../analysis/access/conflicts.js";
+import { footprintOf, footprintOfStatement, tablesTouched, tablesWritten } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
-import { expressionsOfStep } from "../../model/steps.js";
-import type { Machine } from "../../simulate/machine.js";
+import { expressionsOfStep, statementOf } from "../../model/steps.js";
 import type { Program } from "../../simulate/program/types.js";
 import { columnsNamedIn } from "../../sql/columns.js";
 import { allExpressions, statementsIn } from "../../sql/walk.js";
@@ -57,10 +62,16 @@ function joined(contacts: readonly Contact[]): Contact {
   return { does: union(contacts, ({ does }) => does), minds: union(contacts, ({ minds }) => minds) };
 }
 
-function pointAt(program: Program, pc: number, statement: Statement, design: Design): Point {
+/** It meets no rival in the tables that are `apart`. */
+function pointAt(program: Program, pc: number, statement: Statement, design: Design, apart: readonly string[]): Point {
   const footprint = footprintOfStatement(statement, design);
-  const claims = claimsOfFootprint(footprint, design);
-  const { own, parents, ousts } = locksOf(statement, design);
+  const shared = (tables: Iterable<string>): string[] => [...tables].filter((table) => !apart.includes(table));
+  const onShared = (all: Iterable<string>): Set<string> =>
+    new Set([...all].filter((claim) => !apart.includes(partsOfClaim(claim).owner)));
+  const { reads, writes } = claimsOfFootprint(footprint, design);
+  const claims = { reads: onShared(reads), writes: onShared(writes) };
+  const locks = locksOf(statement, design);
+  const [own, parents, ousts] = [shared(locks.own), shared(locks.parents), shared(locks.ousts)];
   const parts = statementsIn(statement);
   const isPlainRead = parts.every((part) => part.kind === "select" && !part.lock);
   const isInsert =
@@ -74,27 +85,33 @@ function pointAt(program: Program, pc: number, statement: Statement, design: Des
   return {
     pc,
     ...claims,
-    data: { does: new Set([...tablesWritten(footprint), ...ousts]), minds: new Set(footprint.reads.keys()) },
+    data: {
+      does: new Set([...shared(tablesWritten(footprint)), ...ousts]),
+      minds: new Set(shared(footprint.reads.keys())),
+    },
     locks: {
-      does: new Set([...tagged("lock", own), ...tagged("key", [...ousts, ...footprint.inserts])]),
+      does: new Set([...tagged("lock", own), ...tagged("key", [...ousts, ...shared(footprint.inserts)])]),
       minds: new Set([...tagged("lock", own), ...tagged("key", parents)]),
     },
     isSingle: isPlainRead || isKeyed,
     isInsert,
     isHeld,
-    peeks: isPlainRead ? claims.reads : new Set(mayMiss ? ifMissed : []),
+    peeks: isPlainRead ? claims.reads : onShared(mayMiss ? ifMissed : []),
   };
 }
 
-const pointsIn = memoised(({ design }: Machine) =>
-  memoised((program: Program): Point[] =>
-    program.instructions.flatMap(({ statement }, pc) => (statement ? pointAt(program, pc, statement, design) : [])),
-  ),
-);
+function pointsOf(program: Program, design: Design, apart: readonly string[]): Point[] {
+  return program.instructions.flatMap(({ statement }, pc) =>
+    statement ? pointAt(program, pc, statement, design, apart) : [],
+  );
+}
+
+const pointsIn = memoised((design: Design) => memoised((program: Program) => pointsOf(program, design, [])));
 
 /** The order in which two requests ask for the time need not be that of their turns. A stamp is compared with nothing. */
-export function weighsTime({ instructions }: Program): boolean {
+export function weighsTime({ instructions }: Program, isShared = (_: Statement): boolean => true): boolean {
   return instructions.some(({ step, statement }) => {
+    if (statement && step && statementOf(step) && !isShared(statement)) return false;
     const stamps = statement?.kind === "update" ? statement.set.map(({ value }) => value) : [];
     const added = statement?.kind === "insert" ? statement.values.flat() : [];
     return [...(statement ? [statement] : []), ...(step ? expressionsOfStep(step) : [])]
@@ -128,12 +145,16 @@ class Side {
   /** Resources and externals, which no transaction covers. */
   private readonly outside: Contact;
   private readonly inserts: readonly string[];
+  private readonly points: readonly (readonly Point[])[];
 
   constructor(
     private readonly lab: Lab,
     readonly programs: readonly Program[],
+    apart: readonly string[],
   ) {
-    const points = programs.flatMap(pointsIn(lab.machine));
+    const { design } = lab;
+    this.points = programs.map(apart.length > 0 ? (each): Point[] => pointsOf(each, design, apart) : pointsIn(design));
+    const points = this.points.flat();
     this.data = joined(points.map(({ data }) => data));
     this.locks = joined(points.map(({ locks }) => locks));
     this.writes = union(points, ({ writes }) => writes);
@@ -141,12 +162,16 @@ class Side {
     const isLoneLook = programs.length === 1 && points[0]?.peeks.size === 0;
     this.sees = union(points.slice(Number(isLoneLook)), ({ reads }) => reads);
     this.inserts = points.flatMap(({ isInsert, data }) => (isInsert ? [...data.does] : []));
-    const claims = programs.map(({ operation }) => claimsOutsideTables(footprintOf(operation, lab.design), lab.design));
+    const claims = programs.map(({ operation }) => {
+      const footprint = footprintOf(operation, design);
+      // Their orders are still tried, which shows a key that two calls share.
+      const calls = [...footprint.calls].filter((name) => apart.length === 0 || orderedFamilyOf(name, design));
+      return claimsOutsideTables({ ...footprint, calls: new Set(calls) }, design);
+    });
     this.outside = joined(claims.map(({ reads, writes }) => ({ does: writes, minds: new Set([...reads, ...writes]) })));
   }
 
-  private isWhole(program: Program, rival: Side): boolean {
-    const all = pointsIn(this.lab.machine)(program);
+  private isWhole(program: Program, all: readonly Point[], rival: Side): boolean {
     const points = all.filter(({ data, locks }) => meet(data, rival.data) || meet(locks, rival.locks));
     // A consumer that it sets off early would run within it.
     const publishes = program.instructions.flatMap(({ step }, pc) => (step?.kind === "publish" ? pc : []));
@@ -174,36 +199,41 @@ class Side {
     return (
       !meet(this.outside, rival.outside) &&
       !this.inserts.some(showsOrder) &&
-      this.programs.every((program) => this.isWhole(program, rival))
+      this.programs.every((program, at) => this.isWhole(program, this.points[at] ?? [], rival))
     );
   }
 }
 
 /** Undefined where it has anything which this reasoning does not know. */
-const sideIn = memoised((lab: Lab) =>
-  memoised((operation: Operation): Side | undefined => {
-    const { machine } = lab;
-    const programs = lab.scopeOf(operation).operations.map(machine.programOf);
-    const traits = traitsOf(machine, programs);
-    const isKnown = (program: Program): boolean =>
-      locksOnlyRows(machine)(program) &&
-      !weighsTime(program) &&
-      !program.operation.clientRetries &&
-      !program.instructions.some(({ step }) => step && "replica" in step && step.replica);
-    return isReadCommitted(traits) && !traits.seesLocks && programs.every(isKnown)
-      ? new Side(lab, programs)
-      : undefined;
-  }),
-);
+function sideOf(lab: Lab, operation: Operation, apart: readonly string[]): Side | undefined {
+  const { machine, design } = lab;
+  const programs = lab.scopeOf(operation).operations.map(machine.programOf);
+  const traits = traitsOf(machine, programs);
+  const isShared = (statement: Statement): boolean =>
+    !tablesTouched(footprintOfStatement(statement, design)).some((table) => apart.includes(table));
+  const isKnown = (program: Program): boolean =>
+    locksOnlyRows(machine)(program) &&
+    !weighsTime(program, isShared) &&
+    !program.operation.clientRetries &&
+    !program.instructions.some(({ step }) => step && "replica" in step && step.replica);
+  return isReadCommitted(traits) && !traits.seesLocks && programs.every(isKnown)
+    ? new Side(lab, programs, apart)
+    : undefined;
+}
 
-/** Whether no overlap of what one operation sets off with what the other does can differ from their taking turns. */
-export function takeTurns(lab: Lab, a: Operation, b: Operation): boolean {
-  const [first, second] = [sideIn(lab)(a), sideIn(lab)(b)];
+const sideIn = memoised((lab: Lab) => memoised((operation: Operation) => sideOf(lab, operation, [])));
+
+/**
+ * Whether no overlap of what one operation sets off with what the other does can differ from their taking turns. In the
+ * tables that are `apart`, each has rows of its own.
+ */
+export function takeTurns(lab: Lab, a: Operation, b: Operation, apart: readonly string[] = []): boolean {
+  const [first, second] = [a, b].map((each) => (apart.length > 0 ? sideOf(lab, each, apart) : sideIn(lab)(each)));
   return (
     !!first &&
     !!second &&
     first.isNeverSplitBy(second) &&
     second.isNeverSplitBy(first) &&
-    lockInOneOrder(lab.machine, unique([...first.programs, ...second.programs]))
+    lockInOneOrder(lab.machine, unique([...first.programs, ...second.programs]), apart)
   );
 }

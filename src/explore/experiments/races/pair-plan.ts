@@ -4,6 +4,7 @@ import { memoised } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Lineup, Lineups } from "../../round-robin.js";
+import { tablesApart } from "../../rows-apart.js";
 import { isSimple } from "../../search/program-traits.js";
 import { directConsumersOf } from "../../search/reaches.js";
 import { takeTurns, weighsTime } from "../../search/turn-taking.js";
@@ -104,6 +105,17 @@ class PairPlan {
     return isOpen(a, b) || isOpen(b, a) || (comesFromOutside(a) && comesFromOutside(b));
   }
 
+  /** Each works on rows of its own, and they take turns at all others. Only a rule that holds on the way could tell. */
+  private workSideBySide(a: Operation, b: Operation): boolean {
+    const { lab } = this;
+    const apart = tablesApart(lab, a, b);
+    return (
+      apart.length > 0 &&
+      lab.scopeOfAll([a, b]).invariants.every(({ when }) => when !== "always") &&
+      takeTurns(lab, a, b, apart)
+    );
+  }
+
   private needOf(a: Operation, b: Operation): Need {
     const { lab } = this;
     const hasStandards = this.hasStandards(a) || this.hasStandards(b);
@@ -111,25 +123,30 @@ class PairPlan {
     const sharesWork = lab.conflicts.downstreamOf(a).some((each) => lab.conflicts.downstreamOf(b).includes(each));
     // Two runs of a cron are one piece of work done twice, which turns do not make right.
     const mayEcho = a === b && a.trigger.kind === "cron";
-    if (sharesWork || mayEcho || this.isAwaited(a) || this.isAwaited(b)) return "overlaps";
-    if ((hasStandards || !takeTurns(lab, a, b)) && !this.hasStandIn(a, b)) return "overlaps";
+    if (mayEcho || this.isAwaited(a) || this.isAwaited(b)) return "overlaps";
+    if (sharesWork || ((hasStandards || !takeTurns(lab, a, b)) && !this.hasStandIn(a, b)))
+      return this.workSideBySide(a, b) ? "orders" : "overlaps";
     return this.mayReorder(a, b) ? "orders" : "nothing";
   }
 
   private racesOf(a: Operation, b: Operation, takesTurns: boolean): Lineup[] {
     // To the work that follows, a plain request that takes turns with it is only a change of the shared row.
-    const hasPlainRival = takesTurns && [a, b].some((each) => each.trigger.kind === "request" && !this.setsOff(each));
+    const isPlain = (each: Operation): boolean => each.trigger.kind === "request" && !this.setsOff(each);
+    const hasPlainRival = takesTurns && [a, b].some(isPlain) && ![a, b].some(this.hasStandards);
     const usual = this.setsOff(a) || this.setsOff(b) ? MOST_WITH_BACKGROUND : undefined;
     const meetings = this.meetingsOf(a)(b).slice(0, hasPlainRival ? 1 : usual);
     const [mine, theirs] = [this.found.get(a), this.found.get(b)];
-    const prepared =
+    const prepared = (): Meeting[] =>
       mine && theirs && !takesTurns ? preparedMeetings(this.lab, this.found, mine, theirs, meetings) : [];
-    // The same request twice tells the clearest story.
-    return meetings.toSpliced(a === b ? 1 : 0, 0, ...prepared).map((meeting) => () => {
+    const trialsOf = (meeting: Meeting): Trial[] => {
       const trials = trialsFrom(this.lab, meeting, this.requests);
       for (const trial of trials) trial.takesTurns = takesTurns;
       return trials;
-    });
+    };
+    const lineupOf = (meeting: Meeting) => (): Trial[] => trialsOf(meeting);
+    if (a !== b || meetings.length === 0) return [...prepared(), ...meetings].map(lineupOf);
+    // The same request twice tells the clearest story. Where that is enough, no other need be prepared.
+    return meetings.map(lineupOf).toSpliced(1, 0, () => prepared().flatMap(trialsOf));
   }
 
   private sharedRacesOf(a: Operation, b: Operation, takesTurns: boolean): Lineup[] {

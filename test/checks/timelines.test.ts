@@ -172,3 +172,40 @@ test("a look that found nothing is not blamed for what its loop does after looki
   expect(messages).toContain("ends as 2 instead of 1");
   expect(messages).not.toContain("as 'off'");
 });
+
+test("a lease is taken over in its own row, and not by whoever writes next", async () => {
+  const { findings } = await flawsOn({
+    schema: `CREATE TABLE teams (id int PRIMARY KEY, busy int NOT NULL DEFAULT 0);
+      CREATE TABLE jobs (id uuid PRIMARY KEY, team_id int NOT NULL REFERENCES teams, status text NOT NULL, until timestamp);`,
+    operations: {
+      submit: [
+        "SELECT busy FROM teams WHERE id = :team",
+        "require rows = 1",
+        "BEGIN",
+        "UPDATE teams SET busy = busy + 1 WHERE id = :team",
+        "INSERT INTO jobs (id, team_id, status) VALUES (uuid(), :team, 'waiting') RETURNING id AS job",
+        "COMMIT",
+        "publish due(job = :job)",
+      ],
+      worker: {
+        trigger: { queue: "due" },
+        steps: [
+          "UPDATE jobs SET status = 'running', until = now() + interval '1 minute' WHERE id = :job AND status = 'waiting' RETURNING team_id",
+          "require rows = 1",
+          "BEGIN",
+          "UPDATE jobs SET status = 'done' WHERE id = :job",
+          "UPDATE teams SET busy = busy - 1 WHERE id = :team_id",
+          "COMMIT",
+        ],
+      },
+      reaper: {
+        trigger: "poll",
+        steps: `for SELECT id FROM jobs WHERE status = 'running' AND until < now():
+  UPDATE jobs SET status = 'waiting' WHERE id = :id
+  publish due(job = :id)`,
+      },
+    },
+  });
+  expect(findings.some(({ id }) => id.endsWith(":on-expiry"))).toBe(true);
+  expect(findings.map(({ message }) => message).join()).not.toContain("submit has taken over");
+});

@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { flawId } from "../../src/audit/examine.js";
 import { inspector } from "../../src/audit/inspection.js";
 import { Lab } from "../../src/explore/prepared-design.js";
 import * as rowsApart from "../../src/explore/rows-apart.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { takeTurns } from "../../src/explore/search/turn-taking.js";
-import { designOf, isSerious } from "../checks/auditing.js";
+import { designOf } from "../checks/auditing.js";
 import { spyOnExport } from "../spying.js";
 import { testRuns } from "../tiers.js";
 import { jobDesign } from "./random-jobs.js";
@@ -59,12 +58,9 @@ testRuns("work on a new row that only takes turns hides no finding", { quick: 2,
     fc.pre(!design.invariants.some(({ when }) => when === "always") && design.operations.some(isSpared));
     const inspect = (side) => {
       const budget = new Budget();
-      const { flaws } = inspector(budget, 2)(design);
+      const { ids } = inspector(budget, 2)(design);
       spent[side] += budget.states;
-      // A rival's work in the timeline can give a lesser flaw the look of another rule.
-      return new Set(
-        flaws.map((flaw) => (isSerious(flaw) ? flawId(flaw) : `${flaw.subject} ${flaw.site.fault?.kind}`)),
-      );
+      return ids;
     };
     const planned = inspect("apart");
     const spy = spyOnExport(rowsApart, "tablesApart").mockReturnValue([]);

@@ -5,6 +5,7 @@ import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alo
 import { backlogLineups, strikeBacklog } from "./experiments/faults/backlog.js";
 import { injectFaults } from "./experiments/faults/fault.js";
 import { type FaultStarts, faultStartsOf, startsOfOtherSteps } from "./experiments/faults/fault-starts.js";
+import { refillsOf, strikeAndRefill } from "./experiments/faults/refill.js";
 import { releaseOthersHolds } from "./experiments/holds/releases.js";
 import { feedStaleEntry } from "./experiments/ordering/lag.js";
 import { writeBackHeldCopies } from "./experiments/ordering/stale-write-back.js";
@@ -158,6 +159,8 @@ export class Observer implements Behaviour {
     if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, repeated));
     for (const trial of backlogLineups(this.lab, found, origins))
       this.results.conduct("fault", trial, (watch) => strikeBacklog(trial, watch));
+    for (const refill of refillsOf(this, faulted[0]))
+      this.results.conduct("fault", refill.trial, (watch) => strikeAndRefill(refill, watch));
     this.faulted += Number(origins.length > 0);
     return struck;
   }

@@ -32,6 +32,8 @@ export interface Site {
   readonly check?: Step;
   /** A write of `operation` that matched no row, unnoticed. */
   readonly missed?: Step;
+  /** A write of `operation` that puts a new batch in the place of one that was never saved. */
+  readonly move?: Step;
   /** The other operation of a race, which may be the same one. */
   readonly rival?: Operation;
   /** The tables and resources whose locks a deadlock waits for. */

@@ -1,6 +1,6 @@
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
 import { isSameHome } from "../../explore/observed/differences.js";
-import { historyOf } from "../../explore/observed/writes.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
@@ -15,6 +15,7 @@ import { intentFirst } from "../../fixes/faults/intent-first.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
+import { saveBeforeMoving } from "../../fixes/faults/save-before-moving.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
 import { onlyIfAnswered } from "../../fixes/flaw.js";
 import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
@@ -22,7 +23,7 @@ import { serializable } from "../../fixes/locking/isolation-level.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
 import { reliableQueue } from "../../fixes/redis/reliable-queue.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
-import type { Design } from "../../model/design.js";
+import type { Design, Operation } from "../../model/design.js";
 import { isMereRepeat } from "../../model/faults.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
@@ -59,11 +60,37 @@ function isRedone({ trail, differences }: AnomalyOf<"unfinished">, { fault, atte
   return isRepeat && again.some((write) => differences.some(({ fact }) => isSameHome(fact, write)));
 }
 
+/** A request has come after the fault, and the job's next run has then written over what the struck one had put aside. */
+function overwrittenBatch(
+  { trail }: AnomalyOf<"unfinished">,
+  { attempt }: Interruption,
+): { readonly feeder: Operation; readonly move: Write } | undefined {
+  const { writes } = historyOf(trail);
+  const fed = writes.find(({ by }) => by.seat === undefined && by.program.operation.trigger.kind === "request");
+  const isLeft = ({ id }: Write): boolean =>
+    writes.findLast((other) => other.by === attempt && other.id === id)?.after !== undefined;
+  const move = writes.find(
+    (write) =>
+      fed !== undefined &&
+      write.at > fed.at &&
+      write.kind === "entry" &&
+      write.by.program === attempt.program &&
+      write.subject !== fed.subject &&
+      write.after &&
+      isLeft(write),
+  );
+  return fed && move && { feeder: fed.by.program.operation, move };
+}
+
 function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
   if (!interruption) return undefined;
   const { operation, opening, cause, done, undone, fault } = interruption;
   const home = (anomaly.leftBehind[0] ?? anomaly.differences[0])?.fact;
+  const batch = overwrittenBatch(anomaly, interruption);
+  const story = batch
+    ? `${opening}, and ${batch.feeder.name} comes before the next run, that run overwrites ${batch.move.subject} before it is saved: ${consequence(anomaly.differences)}.`
+    : `${opening}, ${halfDone(anomaly)}. Nothing finishes the work or undoes it.`;
   const question = askWhetherSetAside(anomaly, interruption);
   return {
     operation,
@@ -75,11 +102,12 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosi
     differences: anomaly.differences,
     message: isRedone(anomaly, interruption)
       ? `${opening}, the second run takes another path and writes again: ${consequence(anomaly.differences)}.`
-      : `${opening}, ${halfDone(anomaly)}. Nothing finishes the work or undoes it.`,
+      : story,
     test: faultTest(interruption, fault ? "all of its work stands, or none" : "it leaves nothing behind"),
     site: {
       operation,
       step: (fault ? (undone[0] ?? done.at(-1)) : done.at(-1))?.step,
+      move: batch?.move.step,
       ...siteOfHome(design, home),
     },
   };
@@ -116,6 +144,7 @@ export const partialWrite: Rule = {
   check: "ghost-state",
   guide,
   fixes: [
+    saveBeforeMoving,
     oneScript,
     reliableQueue,
     advisoryLock,

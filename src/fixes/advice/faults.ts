@@ -6,6 +6,7 @@ import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Queue, type Trigger } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import { writesRows } from "../../sql/writes.js";
+import { contains } from "../editing/flow.js";
 import { earlyMark } from "../faults/early-claim.js";
 import { interruptedOf } from "../flaw.js";
 import { type Adviser, type Outline, placeOf } from "./outline.js";
@@ -20,9 +21,11 @@ function storesOf(design: Design, operation: Operation): string[] {
 
 /** The writes and effects, of which a few are enough to show what is meant. */
 function deedsOf(design: Design, operation: Operation): Step[] {
-  return stepsOf(operation)
-    .filter((step) => writesRows(step) || isEffect(design, step) || changesResource(step))
-    .slice(0, 4);
+  const steps = stepsOf(operation);
+  // A command of Redis is shown as it was written, and not as the steps that stand for it.
+  const commandOf = (step: Step): Step => steps.find((each) => each.redis && contains(each, step)) ?? step;
+  const deeds = steps.filter((step) => writesRows(step) || isEffect(design, step) || changesResource(step));
+  return unique(deeds.map(commandOf)).slice(0, 4);
 }
 
 /** For work that is run again after a failure. */

@@ -18,7 +18,12 @@ function sortOf(fault: Event | undefined): string {
 }
 
 /** Settles and judges each run that a fault has struck, and gives the settled runs. */
-function judgeEach(trial: Trial, watch: Watch, judge: WorkJudge, runs: readonly Trail[]): Trail[] {
+export function judgeEach(
+  trial: Trial,
+  watch: Watch,
+  judge: Pick<WorkJudge, "judge">,
+  runs: readonly Trail[],
+): Trail[] {
   const { budget } = trial.lab;
   return runs.flatMap((struck) => {
     if (trial.isComplete && (!budget.spend() || budget.isLate)) trial.isComplete = false;

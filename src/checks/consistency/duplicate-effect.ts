@@ -134,9 +134,10 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
   if (!interruption || !diagnosis) return undefined;
   const { fault, opening, operation, attempt } = interruption;
   const retry = repeat && retryBefore(trail, repeat);
-  const isByAnother = repeat?.kind === "call" && repeat === calledAgain(deedsOn(trail, differences), differences);
-  const isResumed =
-    !isByAnother && historyOf(trail).events.some(({ by }) => by?.program === attempt.program && by !== attempt);
+  const deeds = deedsOn(trail, differences);
+  const isByAnother = repeat?.kind === "call" && repeat === calledAgain(deeds, differences);
+  const isOfOtherTry = ({ by }: Event): boolean => by?.program === attempt.program && by !== attempt;
+  const isResumed = !isByAnother && historyOf(trail).events.some(isOfOtherTry);
   const again =
     (retry && `the retry on ${lineOf(retry)} runs its block again`) ??
     (isResumed
@@ -144,7 +145,7 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
       : `${diagnosis.operation.name} does the work again`);
   const isRepeatItself = isMereRepeat(fault?.fault);
   // What follows from a repeated request is mended where that request first does its work again.
-  const sentAgain = deedsOn(trail, differences).find(({ by }) => by?.program === attempt.program && by !== attempt);
+  const sentAgain = deeds.find(isOfOtherTry);
   return {
     ...diagnosis,
     at: isRepeatItself && operation !== diagnosis.operation ? sentAgain?.step : undefined,

@@ -49,7 +49,7 @@ export function settingOf(story: Story): string[] {
 }
 
 export function laneTitle(actor: string): string {
-  return /^[A-Z]$/.test(actor) ? `request ${actor}` : actor;
+  return /^[A-Z]\d*$/.test(actor) ? `request ${actor}` : actor;
 }
 
 export function gapsOf(timeline: readonly Moment[]): Gap[] {

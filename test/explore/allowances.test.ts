@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { observe } from "../../src/explore/behaviour.js";
+import { EXCUSED } from "../../src/explore/outcome/excused-differences.js";
+import { IGNORED } from "../../src/explore/outcome/ignored-state.js";
 import {
   ANY_ROW,
   BATCH,
@@ -9,13 +11,11 @@ import {
   CLIENT_KEY,
   CONTEST,
   DROPPED,
-  EXCUSED,
   FALLBACK,
   HANDED_ON,
   NEXT_RUN,
   STOPPED,
-} from "../../src/explore/outcome/excused-differences.js";
-import { IGNORED } from "../../src/explore/outcome/ignored-state.js";
+} from "../../src/explore/outcome/run-allowances.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { printDesign } from "../../src/write/yaml.js";
 import { designOf, flawsOn, isSerious, reportOn } from "../checks/auditing.js";

@@ -5,7 +5,7 @@ import type { Difference } from "../observed/differences.js";
 import type { Trail } from "../observed/trail.js";
 import { historyOf } from "../observed/writes.js";
 import type { Lab } from "../prepared-design.js";
-import { HANDED_ON } from "./excused-differences.js";
+import { HANDED_ON } from "./run-allowances.js";
 
 /** The row is in a state whose only way on is to where the whole work ends, and another operation takes it there. */
 function isOnDetour({ design, usage }: Lab, difference: Difference, refused: Operation | undefined): boolean {

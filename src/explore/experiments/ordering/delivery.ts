@@ -1,7 +1,8 @@
 import type { Trail } from "../../observed/trail.js";
 import { outcomeViewer } from "../../outcome/compared-state.js";
 import { differencesOf, weightOf } from "../../outcome/difference.js";
-import { CONTEST, harmOf } from "../../outcome/excused-differences.js";
+import { harmOf } from "../../outcome/excused-differences.js";
+import { CONTEST } from "../../outcome/run-allowances.js";
 import type { View } from "../../outcome/view.js";
 import type { Policy } from "../../search/policy.js";
 import type { Call } from "../../start/data/world.js";

@@ -9,7 +9,7 @@ import { type Difference, masked } from "../../observed/differences.js";
 import type { Trail } from "../../observed/trail.js";
 import { columnsChanged, historyOf, type Write } from "../../observed/writes.js";
 import { differencesOf } from "../../outcome/difference.js";
-import { ANY_ROW, DROPPED, STOPPED } from "../../outcome/excused-differences.js";
+import { ANY_ROW, DROPPED, STOPPED } from "../../outcome/run-allowances.js";
 import type { View } from "../../outcome/view.js";
 import { runOperation } from "../../run.js";
 import type { Trial } from "../trial.js";

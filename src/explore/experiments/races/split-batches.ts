@@ -6,7 +6,7 @@ import type { Row } from "../../../model/sql.js";
 import type { Attempt, World } from "../../../simulate/world.js";
 import type { Trail } from "../../observed/trail.js";
 import { historyOf } from "../../observed/writes.js";
-import { BATCH } from "../../outcome/excused-differences.js";
+import { BATCH } from "../../outcome/run-allowances.js";
 import type { View } from "../../outcome/view.js";
 import { runOperation } from "../../run.js";
 import { trailFrom } from "../../search/search.js";

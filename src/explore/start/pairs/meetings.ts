@@ -1,7 +1,7 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import { named } from "../../../model/design.js";
 import type { Trail } from "../../observed/trail.js";
-import { CLIENT_KEY } from "../../outcome/excused-differences.js";
+import { CLIENT_KEY } from "../../outcome/run-allowances.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Layers, Loaded } from "../data/data.js";
 import type { Call } from "../data/world.js";

@@ -175,14 +175,14 @@ test("a look that found nothing is not blamed for what its loop does after looki
 
 test("a lease is taken over in its own row, and not by whoever writes next", async () => {
   const { findings } = await flawsOn({
-    schema: `CREATE TABLE teams (id int PRIMARY KEY, busy int NOT NULL DEFAULT 0);
+    schema: `CREATE TABLE teams (id int PRIMARY KEY, room int NOT NULL, busy int NOT NULL DEFAULT 0);
       CREATE TABLE jobs (id uuid PRIMARY KEY, team_id int NOT NULL REFERENCES teams, status text NOT NULL, until timestamp);`,
+    invariants: { "no crowd": "SELECT id FROM teams WHERE busy > room" },
     operations: {
       submit: [
-        "SELECT busy FROM teams WHERE id = :team",
-        "require rows = 1",
         "BEGIN",
-        "UPDATE teams SET busy = busy + 1 WHERE id = :team",
+        "UPDATE teams SET busy = busy + 1 WHERE id = :team AND busy < room",
+        "require rows = 1",
         "INSERT INTO jobs (id, team_id, status) VALUES (uuid(), :team, 'waiting') RETURNING id AS job",
         "COMMIT",
         "publish due(job = :job)",
@@ -206,6 +206,6 @@ test("a lease is taken over in its own row, and not by whoever writes next", asy
       },
     },
   });
-  expect(findings.some(({ id }) => id.endsWith(":on-expiry"))).toBe(true);
+  expect(findings.map(({ id }) => id)).toContain("conflicting-transition:reaper:jobs");
   expect(findings.map(({ message }) => message).join()).not.toContain("submit has taken over");
 });

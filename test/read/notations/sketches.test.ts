@@ -158,3 +158,21 @@ test("a slash inside a label's brackets starts no effect", async () => {
     ["exit (0)", ["notify"]],
   ]);
 });
+
+const COOPS =
+  "## Schema\n### coops\n- `id` (Primary Key): its number\n- `farm_id` (Foreign Key): references farms.id\n";
+const columnsOf = ({ entities }) => entities.find(({ name }) => name === "coops").columns.map(({ name }) => name);
+
+test.each([
+  "- `idx_coops_name` - lookups\n- `idx_coops_farm_id` - foreign key, for joins\n",
+  "- `coops_pkey` - primary key\n- `coops_farm_id_idx` - for joins\n",
+  table("Name | Purpose", "ix_coops_name | lookups", "ix_coops_farm_id | foreign key, for joins"),
+])("names of indexes are no columns: %j", async (list) => {
+  expect(columnsOf(await read(`${COOPS}\n## Tuning\n**Coops Table:**\n\n${list}`))).toEqual(["id", "farm_id"]);
+});
+
+test("a column may be called `key` or `index`", async () => {
+  const design = await read(`${COOPS}- \`key\`: opens it\n- index (int): its place\n- Unique key (farm_id, key)\n`);
+  expect(columnsOf(design)).toEqual(["id", "farm_id", "key", "index"]);
+  expect(keysOf(design.entities[0]).join()).toMatch(/farm_id, ?key/);
+});

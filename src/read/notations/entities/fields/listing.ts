@@ -1,5 +1,4 @@
 /** The fields that a line, a fence or a table lists. */
-
 import { Columns } from "../../../markdown/columns.js";
 import { type Block, type Fence, type Passage, type TableBlock, textOf } from "../../../markdown/document.js";
 import { isPlain, type Line, rowLine } from "../../blocks.js";
@@ -32,11 +31,12 @@ export interface Listing {
   readonly notes?: readonly Line[];
 }
 
-const MAX_SENTENCE = 1000;
 const TITLE =
   /^[\s#]*(?:(?:table|entity|collection|model):?\s+)?([\p{L}_][\p{L}\p{N}_]*)(?: table)?\s*(?:[(（][^()（）]*[)）])?\s*[:{(]?\s*(?:(?:\/\/|--|#).*)?$/diu;
 const KEY_LINE =
-  /^\W*(?:primary key|unique|index(?:es)?|key|constraints?|check|foreign key|relationships)\b(?!\s*:?\s+(?:var|text|int|string))/i;
+  /^\W*(?:primary key|unique|index(?:es)?|key|constraints?|check|foreign key|relationships)\b(?!\s*:?\s+\(?(?:var|text|(?:big|small)?int|string|uuid|char))/i;
+/** A column may be called `key` or `index`: in code and in lower case, the word is its name. */
+const QUOTED_NAME = /^\W*`(?:key|index|check)`(?! on )/;
 
 /** `orders(id, user_id, total)`, on one line or several. */
 const RELATION = /^(\w+) ?\(((?:[^()]|\([^()]{0,200}\)){1,2000})\)[ \t]*;?[ \t]*(?:(?:--|\/\/|#).*)?$/dgm;
@@ -67,7 +67,7 @@ function listingsOfFence({ body }: Fence): Listing[] {
   const listings: Listing[] = [{ fields: [], others: [] }];
   let isAfterGap = true;
   for (const line of body.lines()) {
-    const isKey = KEY_LINE.test(line.text);
+    const isKey = isKeyLine(line);
     const title =
       line.text.length < 200 && !isKey && !/^\s/.test(line.text) ? TITLE.exec(line.text)?.indices?.[1] : undefined;
     const fields = isKey ? [] : fieldsOfLine(line);
@@ -86,7 +86,7 @@ function listingsOfFence({ body }: Fence): Listing[] {
 function listingOfSentence(sentence: Passage, isItem: boolean): Listing[] {
   const [head = "", name] =
     /^`(\w+)`(?: table| collection)?\s*[:—–-] (?:[^:,`]{1,40}: |[^(`]{1,120}\((?=`))?/.exec(sentence.text) ?? [];
-  if (!name || sentence.text.length > MAX_SENTENCE || (!isItem && sentence.text[head.length] !== "`")) return [];
+  if (!name || sentence.text.length > MAX_LINE || (!isItem && sentence.text[head.length] !== "`")) return [];
   const listing = listingOfParts(
     sentence.slice(1, name.length + 1),
     sentence.slice(head.length).blank(head.endsWith("(") ? /\)\.?$/g : /\.$/g),
@@ -97,7 +97,7 @@ function listingOfSentence(sentence: Passage, isItem: boolean): Listing[] {
     : [];
 }
 
-export const isKeyLine = (line: Line): boolean => KEY_LINE.test(line.text);
+export const isKeyLine = ({ text }: Line): boolean => KEY_LINE.test(text) && !QUOTED_NAME.test(text);
 
 const ROLES = [
   ["type", /^(?:\w+ )?(?:type|tipo|typ|datatype)(?: de dato)?$|类型|類型|^(?:データ)?型$|타입|자료형|kiểu/i],

@@ -8,8 +8,10 @@ const WEAK_SCHEMA_WORD = /\b(?:schemas?|models?|storage|persistence)\b|模型/i;
 /** Fields of something that is not stored as a row. */
 const NOT_STORED =
   /\b(?:requests?|responses?|param(?:eter)?s?|payloads?|config(?:uration)?|options|props|query|headers?|body|inputs?|outputs?|arguments|dtos?|env|environment|endpoints?|api|flags|filters?|value objects?|enums?|(?:GET|POST|PUT|PATCH|DELETE) \/)\b|请求|响应|返回|参数|配置|요청|응답|파라미터|リクエスト|レスポンス/i;
+const INDEX_NAME = /^(?:idx|ix|uq|uk|ux|uniq|chk|index_\w+_on)_|_(?:\w+_(?:idx|index)|[pf]key)$/i;
 const SQL_TYPE = /^(?:n?varchar|bigint|timestamptz|jsonb|(?:big)?serial)/i;
 
+const isIndex = ({ name, type }: Field): boolean => !type && INDEX_NAME.test(name);
 const isSqlLike = ({ type, marks, stated }: Field): boolean =>
   stated?.required || SQL_TYPE.test(type) || /not null/i.test(`${type} ${marks}`);
 const isTransient = (label: string): boolean => NOT_STORED.test(label) && !SCHEMA_WORD.test(label);
@@ -43,6 +45,7 @@ function isInEntitySection(block: Block, fields: readonly Field[]): boolean {
 
 /** A list of names is one of fields when it gives types or keys, or names a key and little but identifiers. */
 export function listsFields({ name, fields, others }: Listing, block: Block, isDataDocument: boolean): boolean {
+  if (fields.filter(isIndex).length > fields.length / 2) return false;
   const strays = others.filter((line) => !isKeyLine(line));
   if (fields.length > Math.max(1, strays.length) && isInEntitySection(block, fields)) return true;
   if (fields.length < 2 || strays.length > fields.length / 3) return false;

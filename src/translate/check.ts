@@ -12,7 +12,7 @@ import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
 import type { ReadingTask } from "./reading-task.js";
 import { perhapsSketched, worthASecondLook } from "./second-look.js";
-import { unreachedIn, unstartableIn } from "./unreached.js";
+import { GAVE_UP, unreachedIn, unstartableIn } from "./unreached.js";
 
 export interface Checked {
   /** Mistakes, and contradictions of what the documents state exactly. */
@@ -21,9 +21,11 @@ export interface Checked {
   readonly uncited: readonly Citation[];
   /** What may be a slip, and may be what the document says. */
   readonly notes: readonly Note[];
+  /** The search for steps that no run reaches ran out of time. */
+  readonly gaveUp?: boolean;
 }
 
-function notesOn(design: Design, cited: Design, file: string): Note[] {
+function notesOn(design: Design, cited: Design, file: string): Pick<Checked, "notes" | "gaveUp"> {
   const { unstated } = design;
   const barest = unstated?.supposing(new Map(unstated.silences.map(({ name }) => [name, false])));
   const versions = [design, ...(barest ? [barest] : [])];
@@ -31,10 +33,12 @@ function notesOn(design: Design, cited: Design, file: string): Note[] {
     .flatMap(unreadIn)
     .map(({ span, reason }) => ({ span, text: `This is not simulated: ${reason}` }));
   const doubts = [...versions.flatMap(worthASecondLook), ...perhapsSketched(design, cited)];
-  return uniqueBy(
-    [...design.warnings, ...unread, ...unreachedIn(versions), ...doubts].filter(({ span }) => span.file === file),
+  const unreached = unreachedIn(versions);
+  const notes = uniqueBy(
+    [...design.warnings, ...unread, ...(unreached ?? []), ...doubts].filter(({ span }) => span.file === file),
     ({ span }) => `${span.start}`,
   ).sort((a, b) => a.span.start - b.span.start);
+  return { notes, gaveUp: !unreached };
 }
 
 /** Whether an entry matches a finding is not told, so a misspelt rule would go unnoticed. */
@@ -74,7 +78,7 @@ export async function check(assignment: ReadingTask, content: string | Uint8Arra
     return {
       problems: [...slips, ...scenarios, ...unknownRulesIn(design, assignment.path)],
       uncited: uncovered,
-      notes: notesOn(design, cited, assignment.path),
+      ...notesOn(design, cited, assignment.path),
     };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -86,7 +90,7 @@ export function isClean({ problems, uncited }: Checked): boolean {
   return problems.length + uncited.length === 0;
 }
 
-export function linesOfCheck({ problems, uncited, notes }: Checked): string[] {
+export function linesOfCheck({ problems, uncited, notes, gaveUp }: Checked): string[] {
   return [
     ...problems.flatMap(({ span, message, excerpt, mend }) => [
       `${span.file}:${span.line}: error: ${message}`,
@@ -98,5 +102,6 @@ export function linesOfCheck({ problems, uncited, notes }: Checked): string[] {
       "  Translate them, or list them under `skipped` with the reason.",
     ]),
     ...notes.map(({ span, text }) => `${span.file}:${span.line}: note: ${text}`),
+    ...(gaveUp ? [GAVE_UP] : []),
   ];
 }

@@ -4,7 +4,7 @@ import { Observer } from "../explore/behaviour.js";
 import type { UnreachedStep } from "../explore/observed/coverage.js";
 import { Lab } from "../explore/prepared-design.js";
 import { Notebook } from "../explore/reuse/known-races.js";
-import { Budget } from "../explore/search/budget.js";
+import { Budget, type Limits } from "../explore/search/budget.js";
 import { unstartable } from "../explore/start/data/scenario-data.js";
 import { findWitnesses } from "../explore/start/find-witnesses.js";
 import { uniqueBy } from "../model/collections.js";
@@ -13,16 +13,18 @@ import type { Problem } from "../model/source.js";
 import { allSteps, type Step } from "../model/steps.js";
 import { printStepLine } from "../write/steps.js";
 
-/** A reader waits for the check, so it searches less than an audit. Past the time limit nothing is listed. */
+/** A reader waits for the check, so it searches less than an audit. */
 const LIMITS = { maxStates: 2000, timeout: 20 };
 const REQUESTS = 2;
 
-/** Most steps are reached by a request alone. Races, faults and scenarios are run only where one is not. */
-function unreachedSteps(lab: Lab): readonly UnreachedStep[] {
+export const GAVE_UP = `The search for steps that no run reaches gave up after ${LIMITS.timeout} s, so it lists none. The audit searches further.`;
+
+/** Most steps are reached by a request alone, so races, faults and scenarios come second. Undefined once the time is up. */
+function unreachedSteps(lab: Lab): readonly UnreachedStep[] | undefined {
   const found = findWitnesses(lab);
   if ([...found.values()].every(({ search }) => search.unreached.size === 0)) return [];
   const { unreached } = new Observer(lab, found, REQUESTS, { notebook: new Notebook() }).run();
-  return lab.budget.isLate ? [] : unreached;
+  return lab.budget.isLate ? undefined : unreached;
 }
 
 /** A consumer to which nothing is sent says nothing new: the note on the `publish` names the cause. */
@@ -42,7 +44,8 @@ function noteOn(design: Design, { operation, step, guard, holds, isDead }: Unrea
     return { span: unfilled.insert.span, text };
   }
   const own = step.kind === "sql" ? "It matches no row, or is refused." : "No run gets that far.";
-  const stop = guard.kind === "if" ? `None finds ${quoted(guard)} ${holds}.` : `None gets past ${quoted(guard)}.`;
+  const placed = `${quoted(guard)} on line ${guard.span.line}`;
+  const stop = guard.kind === "if" ? `None finds ${placed} ${holds}.` : `None gets past ${placed}.`;
   const doubt = isDead ? "" : " A scenario can show the way, if there is one.";
   return {
     span: step.span,
@@ -50,9 +53,17 @@ function noteOn(design: Design, { operation, step, guard, holds, isDead }: Unrea
   };
 }
 
-/** The steps that none of these versions of a design reaches. Some answers to what is left open leave a step idle by design. */
-export function unreachedIn(versions: readonly Design[]): Note[] {
-  const idle = versions.map((design) => ({ design, all: unreachedSteps(new Lab(design, new Budget(LIMITS))) }));
+/**
+ * The steps that none of these versions of a design reaches. Some answers to what is left open leave a step idle by design.
+ * Undefined where the search ran out of time.
+ */
+export function unreachedIn(versions: readonly Design[], limits: Limits = LIMITS): Note[] | undefined {
+  const idle: { design: Design; all: readonly UnreachedStep[] }[] = [];
+  for (const design of versions) {
+    const all = unreachedSteps(new Lab(design, new Budget(limits)));
+    if (!all) return undefined;
+    idle.push({ design, all });
+  }
   const isAt = (a: Step, b: Step): boolean => a.span.start === b.span.start;
   const isReachedSomewhere = (step: Step): boolean =>
     idle.some(

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { linesOfCheck } from "../../src/translate/check.js";
+import { unreachedIn } from "../../src/translate/unreached.js";
 import { EXECUTABLE, folderWith } from "../logic-audit.js";
 import { longTest, sampledEach } from "../tiers.js";
 import { mockProvider } from "./mock-provider.js";
@@ -163,7 +165,34 @@ describe("read", () => {
         ])
       ).stdout;
     expect(await notes("seen = 1")).not.toContain("No run");
-    expect(await notes("seen = 2")).toContain("None gets past `require seen = 2`");
+    expect(await notes("seen = 2")).toMatch(/None gets past `require seen = 2` on line \d+\./);
+  });
+
+  test("--check ends with its verdict on a line of its own, and calls nothing with notes clean", async () => {
+    const lastLine = async (reading, flag = "--check") => {
+      const cwd = folderWith({ "design.md": DOCUMENT, "design.reading.yaml": reading });
+      return (await cli(cwd, ["read", "design.md", flag])).stdout.trimEnd().split("\n").at(-1);
+    };
+    const dead = READING.replace("require free > 0", "require free > 0 AND free < 0");
+    expect(await lastLine(READING)).toBe("design.reading.yaml is clean.");
+    expect(await lastLine(dead)).toMatch(/^design.reading.yaml has no errors and \d notes?\. .* do not stop --pin/);
+    expect(await lastLine(dead, "--pin")).toMatch(/^Pinned /);
+  });
+
+  test("the check says so when its search for unreached steps runs out of time", async () => {
+    const design = await designOf(DOCUMENT, READING.replace("require free > 0", "require free > 0 AND free < 0"));
+    expect(unreachedIn([design], { timeout: -1 })).toBeUndefined();
+    expect(linesOfCheck({ problems: [], uncited: [], notes: [], gaveUp: true }).join()).toContain("gave up after 20 s");
+  });
+
+  test.each([
+    ["There is one part:\n\n### Part\n\nWords.\n", 0],
+    ["Each is locked. There is one part:\n\n### Part\n\nWords.\n", 1],
+    ["Each part is locked.\n\n### Part\n\nWords.\n", 1],
+    ["There is one part:\n\n## Next\n\nWords.\n", 1],
+  ])("only a lead-in to subsections needs no citation: %j", async (text, uncited) => {
+    const { reading } = await designOf(`## Parts\n\n${text}`, "skipped: [{lines: 5-7, why: words}]\n");
+    expect(reading.uncovered).toHaveLength(uncited);
   });
 
   test("--check refuses an accepted entry for a rule that does not exist", async () => {

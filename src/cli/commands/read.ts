@@ -53,12 +53,22 @@ function printCheck(checked: Checked): void {
   print(linesOfCheck(checked).map(printable));
 }
 
+/** On the stream of the lines that it sums up: a caller that joins the two streams may put nothing between them. */
+function printVerdict(text: string): void {
+  print(printable(text));
+}
+
+function verdictWithoutErrors(path: string, { notes, gaveUp }: Checked): string {
+  if (notes.length === 0) return gaveUp ? `${path} has no errors.` : `${path} is clean.`;
+  return `${path} has no errors and ${counted(notes.length, "note")}. Mend a note only where the reading misstates the document: notes do not stop --pin.`;
+}
+
 async function store(assignment: ReadingTask, content: string | Uint8Array): Promise<void> {
   const { path, stored, documents } = assignment;
   const after = Buffer.from(pinned(assignment.open(content)));
   refuseLinkOut(path);
   if (!stored || !after.equals(stored)) await save(new Map([[path, stored]]), [{ file: path, after }]);
-  notify(`Pinned ${path}. Commit it, and run: logic-audit ${shellWord(documents[0].file)}`);
+  printVerdict(`Pinned ${path}. Commit it, and run: logic-audit ${shellWord(documents[0].file)}`);
 }
 
 /** What has changed since the pinning. Whoever pins again vouches that the reading still holds. */
@@ -83,13 +93,16 @@ async function checkStored(assignment: ReadingTask, pins: boolean): Promise<Exit
   const checked = await check(assignment, stored);
   printCheck(checked);
   if (!isClean(checked)) {
-    notify(`${path} has ${counted(checked.problems.length + checked.uncited.length, "error")}.`);
+    printVerdict(`${path} has ${counted(checked.problems.length + checked.uncited.length, "error")}.`);
     return EXIT.blocked;
   }
   const drift = await driftOf(assignment, stored);
   print(drift.map(printable));
   if (pins) await store(assignment, stored);
-  else notify(drift.length ? "Bring the reading up to date, then run with --pin." : `${path} is clean.`);
+  else
+    printVerdict(
+      drift.length ? "Bring the reading up to date, then run with --pin." : verdictWithoutErrors(path, checked),
+    );
   return drift.length && !pins ? EXIT.blocked : EXIT.ok;
 }
 

@@ -30,6 +30,12 @@ function isExact(block: Block, facts: readonly Span[]): boolean {
   return facts.some(({ file, start }) => file === block.span.file && hasOffset(block.span, start));
 }
 
+/** One sentence that ends in a colon, as "There are two tables:" does. */
+function isLeadIn([block, ...others]: readonly Block[]): boolean {
+  if (block?.kind !== "paragraph" || others.length > 0) return false;
+  return block.sentences.length === 1 && /[:：]\s*$/.test(block.body.text);
+}
+
 interface Survey {
   readonly omissions: readonly Omission[];
   /** What only a reader can read. */
@@ -37,12 +43,16 @@ interface Survey {
 }
 
 function surveyMarkdown(source: Source, cited: readonly Citation[], facts: readonly Span[]): Survey {
-  const blocks = new Document(source).blocks.filter((block) => block.kind !== "list" && !isExact(block, facts));
+  const all = new Document(source).blocks;
+  const parents = new Set(all.flatMap(({ headings }) => headings.slice(1)));
+  const blocks = all.filter((block) => block.kind !== "list" && !isExact(block, facts));
   const sections = [...groupBy(blocks, ({ headings }) => headings[0])].map(([heading, own]) => ({
     heading,
+    onlyIntroduces: heading !== undefined && parents.has(heading) && isLeadIn(own),
     passages: own.map(({ span }) => linesOf(source, span)),
   }));
-  const omissions = sections.flatMap(({ heading, passages }): Omission[] => {
+  const omissions = sections.flatMap(({ heading, onlyIntroduces, passages }): Omission[] => {
+    if (onlyIntroduces) return [];
     const first = heading?.span.line ?? passages[0]?.first ?? 1;
     const isCited = cited.some((each) => each.first === first || passages.some((passage) => overlaps(passage, each)));
     const what = heading ? `the section "${heading.text}"` : "this text";

@@ -19,6 +19,8 @@ type Part = Readonly<Record<string, Chunk>>;
 for (const name of ["child_process", "os", "perf_hooks", "worker_threads"]) require(name);
 // A long search makes much garbage. Left alone, V8 lets the heap grow to four times what is in use.
 setFlagsFromString("--heap-growing-percent=50");
+// Marking that has begun must end before the process can, and it competes with the compiler for the second core.
+setFlagsFromString("--no-incremental-marking");
 // The model is many small closures. Inlining them costs the compiler more time than a run of seconds wins back.
 setFlagsFromString("--no-turbo-inlining");
 

@@ -121,6 +121,30 @@ longTest("two operations that are said to take turns show nothing in a race", as
   expect(seen.flawed).toBeGreaterThan(5);
 });
 
+test("a lone insert takes turns with a transaction only where no race of the two differs from their turns", async () => {
+  const inserts = ["", " ON CONFLICT DO NOTHING", " ON CONFLICT (id) DO UPDATE SET units = bins.units * 2"].map(
+    (conflict) => `INSERT INTO bins (id, units) VALUES (:a, 4)${conflict}`,
+  );
+  const looks = ["", " FOR UPDATE"].map((lock) => `SELECT units FROM bins WHERE id = :a${lock}`);
+  const checks = ["pass", "require rows = 1", "require units >= 1", "require coalesce(units, 1) >= 1"];
+  const write = "UPDATE bins SET units = coalesce(:units, 7) + 1 WHERE id = :a";
+  const rivals = looks.flatMap((look) => checks.map((check) => ["BEGIN", look, check, write, "COMMIT"].join("\n")));
+  const seen = { turns: 0, races: 0 };
+  for (const [first, second] of inserts.flatMap((insert) => rivals.map((rival) => [insert, rival]))) {
+    const lab = await labOf({ first, second });
+    const differs = [1, 3].some((a) => {
+      const outcomes = (overlap) => outcomesOf(trialOf(lab, callsOf({ a }, { a })), { overlap, unreduced: true });
+      return outcomes(2).join() !== outcomes(1).join();
+    });
+    const takesTurns = turnTaking.takeTurns(lab, ...lab.design.operations);
+    expect(takesTurns && differs, `${first}\n\n${second}`).toBe(false);
+    seen.turns += Number(takesTurns);
+    seen.races += Number(differs);
+  }
+  expect(seen.turns).toBe(6);
+  expect(seen.races).toBeGreaterThan(6);
+});
+
 testRuns("naming tokens for their makers loses no outcome", { quick: 6, all: 25 }, async (runs) => {
   const schema = "CREATE TABLE jobs (id uuid PRIMARY KEY, owner text, tries int NOT NULL DEFAULT 0);";
   const submit = fc.constantFrom(

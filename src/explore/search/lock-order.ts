@@ -6,10 +6,11 @@ import { parentsOf, tablesBelow } from "../../analysis/access/references.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
+import { isOrderingOperator } from "../../simulate/expression/operators.js";
 import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
-import type { Instruction, Program } from "../../simulate/program/types.js";
-import { statementsIn } from "../../sql/walk.js";
+import { type Instruction, type Program, ROWS } from "../../simulate/program/types.js";
+import { conjuncts, statementsIn } from "../../sql/walk.js";
 
 /** The instructions that can follow these, up to and with the first for which `stops` holds. */
 export function reachedFrom(
@@ -52,10 +53,22 @@ function inTransactionBefore(program: Program, passed: number): Set<number> {
   return reachedFrom(program, begins, (pc) => pc === passed || isEnd(instructions[pc]));
 }
 
-/** Its request is turned away at once unless the statement finds a row. */
-export function mustMatch({ instructions }: Program, pc: number): boolean {
-  const check = instructions[pc + 1]?.step;
-  return instructions[pc]?.rescues.length === 0 && check?.kind === "require" && demandsRow(check.condition);
+/** Its request is turned away at once unless the statement finds a row. A column of no row is NULL, and passes no comparison. */
+export function mustMatch({ instructions, slots }: Program, pc: number): boolean {
+  const [own, check] = [instructions[pc], instructions[pc + 1]?.step];
+  const isColumn = (expr: Expr): boolean => {
+    const slot = expr.kind === "variable" ? slots.get(expr.name) : undefined;
+    return slot !== undefined && slot !== ROWS && own?.binds.includes(slot) === true;
+  };
+  const comparesColumn = (test: Expr): boolean =>
+    test.kind === "binary" &&
+    (test.op === "=" || isOrderingOperator(test.op)) &&
+    [test.left, test.right].some(isColumn);
+  return (
+    own?.rescues.length === 0 &&
+    check?.kind === "require" &&
+    conjuncts(check.condition).some((test) => demandsRow(test) || comparesColumn(test))
+  );
 }
 
 /** It locks the row with its key, whatever that row holds. Of a row that is not there, nothing is left to lock. */

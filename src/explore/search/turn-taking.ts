@@ -37,9 +37,11 @@ interface Point extends Claims {
   readonly pc: number;
   readonly data: Contact;
   readonly locks: Contact;
-  /** It takes effect at one moment: it reads one snapshot, or names one row. */
+  /** It takes effect at one moment: it reads one snapshot, names one row, or adds one and is all that its request does. */
   readonly isSingle: boolean;
   readonly isInsert: boolean;
+  /** The rows among which it can add, unhindered, the very one that another has just failed to lock. */
+  readonly fills: ReadonlySet<string>;
   /** It takes no lock that its transaction does not have, and sees nothing new. */
   readonly isHeld: boolean;
   /** What it can read without a lock, and go on. A write that matches nothing locks nothing. */
@@ -74,8 +76,9 @@ function pointAt(program: Program, pc: number, statement: Statement, design: Des
   const [own, parents, ousts] = [shared(locks.own), shared(locks.parents), shared(locks.ousts)];
   const parts = statementsIn(statement);
   const isPlainRead = parts.every((part) => part.kind === "select" && !part.lock);
-  const isInsert =
-    statement.kind === "insert" && parts.length === 1 && statement.values.length === 1 && !statement.onConflict;
+  const addsOne = statement.kind === "insert" && parts.length === 1 && statement.values.length === 1;
+  const isInsert = addsOne && !statement.onConflict;
+  const isLoneInsert = addsOne && program.instructions.every(({ visible }, at) => at === pc || !visible);
   const isKeyed = rowOf(statement, design) !== undefined;
   const isHeld = isLockedAlready(program, pc, design);
   const mayMiss = isKeyed && !isHeld && !mustMatch(program, pc);
@@ -93,8 +96,9 @@ function pointAt(program: Program, pc: number, statement: Statement, design: Des
       does: new Set([...tagged("lock", own), ...tagged("key", [...ousts, ...shared(footprint.inserts)])]),
       minds: new Set([...tagged("lock", own), ...tagged("key", parents)]),
     },
-    isSingle: isPlainRead || isKeyed,
+    isSingle: isPlainRead || isKeyed || isLoneInsert,
     isInsert,
+    fills: new Set(isLoneInsert ? shared(locks.own).map((name) => claimOn("rows", name)) : []),
     isHeld,
     peeks: isPlainRead ? claims.reads : onShared(mayMiss ? ifMissed : []),
   };
@@ -140,6 +144,7 @@ class Side {
   private readonly data: Contact;
   private readonly locks: Contact;
   private readonly writes: ReadonlySet<string>;
+  private readonly fills: ReadonlySet<string>;
   /** What it can read without a lock, also on its way to being turned away. */
   private readonly sees: ReadonlySet<string>;
   /** Resources and externals, which no transaction covers. */
@@ -158,6 +163,7 @@ class Side {
     this.data = joined(points.map(({ data }) => data));
     this.locks = joined(points.map(({ locks }) => locks));
     this.writes = union(points, ({ writes }) => writes);
+    this.fills = union(points, ({ fills }) => fills);
     // One that is turned away by its very first look has seen nothing else, and can tie nothing together.
     const isLoneLook = programs.length === 1 && points[0]?.peeks.size === 0;
     this.sees = union(points.slice(Number(isLoneLook)), ({ reads }) => reads);
@@ -180,7 +186,8 @@ class Side {
       const next = points.filter((other) => later.has(other.pc));
       const earlier = points.filter((other) => followersIn(program)[other.pc]?.later.has(pc));
       const meetsAgain =
-        next.some(({ isHeld }) => !isHeld) || earlier.some(({ writes }) => overlaps(writes, rival.sees));
+        next.some(({ isHeld }) => !isHeld || overlaps(peeks, rival.fills)) ||
+        earlier.some(({ writes }) => overlaps(writes, rival.sees));
       return (
         (isSingle || (isInsert && !meet(locks, rival.locks))) &&
         !next.some((other) => unlocked.has(other.pc)) &&

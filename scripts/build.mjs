@@ -144,7 +144,15 @@ writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf([...builds.map(({ metafi
 // Each run adds the functions that it calls to the byte code.
 const samples = [
   ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md", "--fail-on", "never"],
-  ["examples/ticket-sale.yaml", "scripts/samples/library.json", "--format", "json", "--fail-on", "never"],
+  [
+    "examples/ticket-sale.yaml",
+    "examples/job-runtime.yaml",
+    "scripts/samples/library.json",
+    "--format",
+    "json",
+    "--fail-on",
+    "never",
+  ],
   ["explore", "scripts/samples/library.json"],
 ];
 const env = { ...process.env, LOGIC_AUDIT_SAVE_BYTECODE: "1", LOGIC_AUDIT_THREADS: "1" };

@@ -26,7 +26,11 @@ export function runInTurns(trial: Trial, watch: Watch): void {
   const relays = trial.calls.filter((call) => !requests.includes(call));
   const isOneByOne = ({ operation }: Call): boolean => !takesAllRows(trial.lab.machine.program(operation).operation);
   const furtherRuns = requests.slice(1).flatMap(() => relays.filter(isOneByOne));
-  const orders = uniqueBy([requests, requests.toReversed()], (calls) => JSON.stringify(calls));
+  // Which instance serves a request matters only where it has a memory.
+  const hasMemory = operations.some((operation) => trial.lab.machine.programOf(operation).usesMemory);
+  const orders = uniqueBy([requests, requests.toReversed()], (calls) =>
+    JSON.stringify(hasMemory ? calls : calls.map(({ operation, params }) => [operation, params])),
+  );
   const hasMessages = operations.some(
     (operation) => operation.trigger.kind === "queue" && !trial.operations.includes(operation),
   );

@@ -1,6 +1,8 @@
+import { pollWindows } from "../analysis/poll-windows.js";
 import { memoised } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import { allSteps } from "../model/steps.js";
+import { INSTANT } from "../simulate/clock.js";
 import type { Machine } from "../simulate/machine.js";
 import { agesOf, passTime } from "../simulate/outside-events.js";
 import { isInFlight, type World } from "../simulate/world.js";
@@ -15,6 +17,7 @@ const MOST_ROUNDS = 8;
 /** One deadline's passing can set another. Every run ends at the same time, so a schedule recurs as often in each. */
 const WAITS = 3;
 const ANSWERS_TRIED = 3;
+const SHORT_WAITS = 4;
 
 const asksExternal = memoised(({ steps }: Operation): boolean =>
   allSteps(steps).some((step) => step.kind === "call" && step.result !== undefined),
@@ -70,6 +73,24 @@ function untilQuiet(machine: Machine, from: Trail, polls: readonly Operation[]):
   return trail;
 }
 
+/** A poll that looks again after a minute does so many times before the week that it allows is over. */
+function throughShortWindows(
+  machine: Machine,
+  from: Trail,
+  polls: readonly Operation[],
+  quiet: (trail: Trail) => Trail,
+): Trail {
+  let trail = from;
+  for (const length of pollWindows(polls).slice(0, -1)) {
+    for (let count = 0; count < SHORT_WAITS; count++) {
+      const later = quiet(extend(trail, passTime(machine, trail.world, length + INSTANT)));
+      if (areAlike(machine, later.world, trail.world)) break;
+      trail = later;
+    }
+  }
+  return trail;
+}
+
 /** Drains the queues, lets delays, locks and deadlines pass, and runs the polls until nothing changes. */
 export function settle(machine: Machine, from: Trail, polls: readonly Operation[]): Trail {
   let trail = from;
@@ -79,7 +100,7 @@ export function settle(machine: Machine, from: Trail, polls: readonly Operation[
   if (polls.length === 0 && !isWaiting(trail.world)) return trail;
   const rest = (at: Trail): Trail => untilQuiet(machine, at, polls);
   const quiet = (at: Trail): Trail => outwait(machine, rest(at), rest);
-  trail = quiet(trail);
+  trail = throughShortWindows(machine, quiet(trail), polls, quiet);
   while (agesOf(trail.world) < WAITS && (polls.length > 0 || isWaiting(trail.world))) {
     const later = quiet(extend(trail, passTime(machine, trail.world)));
     const freedLock = later.world.abandonedLocks.length < trail.world.abandonedLocks.length;

@@ -48,12 +48,14 @@ export function hasTtl({ design }: Machine, resource: string): boolean {
   return ttlOf(design, resource) !== undefined;
 }
 
-/** Every deadline passes. */
-export function passTime(machine: Machine, world: World): Move {
-  const abandonedLocks = world.abandonedLocks.filter(({ resource }) => !hasTtl(machine, resource));
+/** Every deadline passes, or those within a length of time. */
+export function passTime(machine: Machine, world: World, length = AGES): Move {
+  const abandonedLocks = world.abandonedLocks.filter(
+    ({ resource }) => (ttlOf(machine.design, resource) ?? Number.POSITIVE_INFINITY) > length,
+  );
   // A wrong copy is judged by how long it lasts, so it has to be there to be seen.
   const isCopy = ({ resource }: Cell): boolean => named(machine.design.resources, resource)?.mirrors !== undefined;
-  const { world: later, events } = clockAt(world, world.clock + AGES, isCopy);
+  const { world: later, events } = clockAt(world, world.clock + length, isCopy);
   return { world: worldWith(later, { abandonedLocks }), events: [{ kind: "time" }, ...events] };
 }
 

@@ -26,12 +26,17 @@ function ofChosenInput(_: Diagnosis, anomaly: Anomaly): string | undefined {
   return isChosen && breaksStatedRule(anomaly) ? "the data and the input that the checker chose can occur" : undefined;
 }
 
+function ofChosenAnswer(_: Diagnosis, anomaly: Anomaly): string | undefined {
+  const isChosen = anomaly.kind === "unwanted end" && anomaly.isOtherAnswer;
+  return isChosen ? "the promise is also meant for the answer that the checker gave an external" : undefined;
+}
+
 function ofOverlappingJobs(_: Diagnosis, { cause, trial }: Anomaly): string | undefined {
   const isOfJobs = cause === "race" && trial.operations.every(({ trigger }) => trigger.kind === "cron");
   return isOfJobs && trial.scenario === undefined ? "two runs of scheduled jobs overlap" : undefined;
 }
 
-const PRESUMPTIONS = [ofSketchedFlow, ofBrokenOffWork, ofChosenInput, ofOverlappingJobs];
+const PRESUMPTIONS = [ofSketchedFlow, ofBrokenOffWork, ofChosenInput, ofChosenAnswer, ofOverlappingJobs];
 
 export function presumptionOf(diagnosis: Diagnosis, anomaly: Anomaly): string | undefined {
   return diagnosis.presumes ?? PRESUMPTIONS.map((each) => each(diagnosis, anomaly)).find(Boolean);

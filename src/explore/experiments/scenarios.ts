@@ -54,7 +54,14 @@ function runInOrder({ lab: { machine }, world, calls, operations }: Trial, scena
   }, trailFrom(world));
 }
 
-function judgeEnd(trial: Trial, watch: Watch, scenario: Scenario, trail: Trail, cause: Cause): void {
+function judgeEnd(
+  trial: Trial,
+  watch: Watch,
+  scenario: Scenario,
+  trail: Trail,
+  cause: Cause,
+  isOtherAnswer = false,
+): void {
   const { never } = scenario;
   if (!never) return;
   const settled = trial.settled(trail);
@@ -62,7 +69,7 @@ function judgeEnd(trial: Trial, watch: Watch, scenario: Scenario, trail: Trail, 
     const { machine } = trial.lab;
     const query = askingForGeneratedKeys(machine.design, never, scenario.given, settled);
     const [row] = offenders(machine, settled.world, { never: query });
-    return row && { kind: "unwanted end", scenario, row, query };
+    return row && { kind: "unwanted end", scenario, row, query, isOtherAnswer };
   });
 }
 
@@ -84,7 +91,10 @@ export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void 
       seat,
       endings: endingsIn(trail, expect.length),
     }));
-  else judgeEnd(trial, watch, scenario, trail, "alone");
+  // What must never be must not be for any answer with which the requests end as expected.
+  const asks = eventsOf(trail).some(({ step }) => step?.kind === "call" && step.result !== undefined);
+  for (const run of (asks ? runs : [trail]).filter((each) => missIn(each) < 0))
+    judgeEnd(trial, watch, scenario, run, "alone", run !== trail);
 }
 
 /** Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. */

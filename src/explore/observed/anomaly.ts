@@ -45,7 +45,14 @@ export type AnomalyDetail =
   /** The request in `seat` does not end as the scenario expects. */
   | { readonly kind: "unmet"; readonly scenario: Scenario; readonly seat: number; readonly endings: readonly Ending[] }
   /** A scenario ends with a row that it rules out. `end` is the data as its query saw them. */
-  | { readonly kind: "unwanted end"; readonly scenario: Scenario; readonly row: Row; readonly query: Select }
+  | {
+      readonly kind: "unwanted end";
+      readonly scenario: Scenario;
+      readonly row: Row;
+      readonly query: Select;
+      /** With an external's first fitting answer, the scenario ends well. */
+      readonly isOtherAnswer: boolean;
+    }
   | { readonly kind: "mirror"; readonly wrong: WrongMirror }
   | { readonly kind: "regression"; readonly write: Write; readonly column: string }
   | { readonly kind: "orphan"; readonly referrer: Relation; readonly deletion: Write }

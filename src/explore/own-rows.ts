@@ -8,8 +8,10 @@ import { insertedInto } from "../analysis/statements.js";
 import { memoised, uniqueBy } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import { primaryKeyOf } from "../model/entity.js";
-import type { Row } from "../model/sql.js";
+import type { Expr, Row, Statement } from "../model/sql.js";
 import { allSteps, type Step } from "../model/steps.js";
+import { leadingTable } from "../sql/stores.js";
+import { equalitiesOf, statementsIn } from "../sql/walk.js";
 import type { Lab } from "./prepared-design.js";
 
 interface NamedRow {
@@ -38,30 +40,34 @@ function claimsOfSteps(design: Design, steps: readonly Step[]): Claims {
   return { reads: side("reads"), writes: side("writes") };
 }
 
-function rowNamedBy(
-  { design, machine }: Lab,
-  operation: Operation,
-  step: Step,
-  byInsert = false,
-): NamedRow | undefined {
+/** The key of a row that is inserted or updated. An update counts whatever it sets, a foreign key too. */
+function keyWrittenBy(design: Design, statement: Statement): Expr[] | undefined {
+  if (statement.kind !== "insert" && statement.kind !== "update") return undefined;
+  const entity = named(design.entities, statement.table);
+  if (!entity || (statement.kind === "update" && statementsIn(statement).length > 1)) return undefined;
+  return primaryKeyOf(entity).flatMap((name) =>
+    statement.kind === "insert"
+      ? (insertedInto(entity, statement, name) ?? [])
+      : equalitiesOf(statement.where).flatMap(({ column, value }) => (column.name === name ? value : [])),
+  );
+}
+
+function rowNamedBy({ design, machine }: Lab, operation: Operation, step: Step, byWrite = false): NamedRow | undefined {
   const [statement, further] = statementsOfStep(step);
   if (!statement || further) return undefined;
-  const [table = ""] = tablesTouched(footprintOfStep(step, design));
-  const entity = byInsert ? named(design.entities, table) : undefined;
-  const key =
-    entity && statement.kind === "insert"
-      ? primaryKeyOf(entity).flatMap((column) => insertedInto(entity, statement, column))
-      : [rowOf(statement, design)];
+  const written = byWrite ? keyWrittenBy(design, statement) : undefined;
+  const [table = ""] = written ? [leadingTable(statement)] : tablesTouched(footprintOfStep(step, design));
+  const key = written ?? [rowOf(statement, design)];
   const [point] = key;
   return key.length === 1 && point?.kind === "variable" && machine.programOf(operation).parameters.includes(point.name)
     ? { table, parameter: point.name }
     : undefined;
 }
 
-function takenAsOwn(lab: Lab, operation: Operation, row: NamedRow | undefined, byInsert = false): OwnRow {
+function takenAsOwn(lab: Lab, operation: Operation, row: NamedRow | undefined, byWrite = false): OwnRow {
   const { design } = lab;
   const steps = allSteps(operation.steps);
-  const ownSteps = row ? steps.filter((step) => rowNamedBy(lab, operation, step, byInsert)?.table === row.table) : [];
+  const ownSteps = row ? steps.filter((step) => rowNamedBy(lab, operation, step, byWrite)?.table === row.table) : [];
   const otherSteps = steps.filter((step) => !ownSteps.includes(step));
   const others = claimsOfSteps(design, otherSteps);
   const writes = new Set(others.writes);

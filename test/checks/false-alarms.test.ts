@@ -216,3 +216,52 @@ describe("a resource that is named like a table", () => {
     expect(watched).toEqual(["tickets key"]);
   });
 });
+
+describe("a sum that must not fall below zero", () => {
+  const ledger = (...guard) => ({
+    schema: "CREATE TABLE postings (id serial PRIMARY KEY, member text NOT NULL, delta int NOT NULL);",
+    operations: {
+      deposit: "INSERT INTO postings (member, delta) VALUES (:member, :amount)",
+      withdraw: [
+        "BEGIN ISOLATION LEVEL SERIALIZABLE",
+        "SELECT coalesce(sum(delta), 0) AS funds FROM postings WHERE member = :member",
+        ...guard,
+        "INSERT INTO postings (member, delta) VALUES (:member, 0 - :amount)",
+        "COMMIT",
+      ],
+    },
+    invariants: { "no debt": { never: "SELECT member FROM postings GROUP BY member HAVING sum(delta) < 0" } },
+  });
+
+  test("is not broken by a negative deposit that no step expects", async () => {
+    expect(await found(ledger("require funds >= :amount"))).toEqual([]);
+  });
+
+  test("is broken by a withdrawal that nothing limits", async () => {
+    expect(await found(ledger())).toContain("high invariant-violation");
+  });
+});
+
+test("two messages may reach for the last free row in either order, also where each then refers to it", async () => {
+  const design = {
+    schema: `CREATE TABLE berths (id int PRIMARY KEY, taken boolean NOT NULL DEFAULT false);
+      CREATE TABLE boats (id serial PRIMARY KEY, berth int REFERENCES berths ON DELETE RESTRICT);`,
+    operations: {
+      build: "INSERT INTO berths (id) VALUES (:id) ON CONFLICT DO NOTHING",
+      arrive: "INSERT INTO boats (berth) VALUES (NULL) RETURNING id\npublish arrived(boat = :id)",
+      moor: {
+        trigger: { queue: "arrived" },
+        steps: [
+          "BEGIN",
+          "SELECT id FROM boats WHERE id = :boat AND berth IS NULL FOR UPDATE",
+          "require rows = 1",
+          "UPDATE berths SET taken = true WHERE NOT taken AND id = (SELECT id FROM berths WHERE NOT taken ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id AS free",
+          "require rows = 1",
+          "UPDATE boats SET berth = :free WHERE id = :boat",
+          "COMMIT",
+        ],
+      },
+    },
+  };
+  expect(await found(design)).not.toContain("high event-reordering");
+});

@@ -51,6 +51,8 @@ export interface PathDecision {
   readonly otherwise: readonly Conjunction[];
   /** It steers nothing: it tells whether the result is right. */
   readonly isGoal: boolean;
+  /** It asks whether what the run has left is right. No step makes it. */
+  readonly isOfResult?: boolean;
 }
 
 const MOST_WAYS = 8;
@@ -133,6 +135,13 @@ export class Decisions {
     const otherKey = decisionKey(stage, site, !holds);
     this.made.push({ key, otherKey, stage, site, holds, held, otherwise, isGoal });
     return holds;
+  }
+
+  /** Marks the decisions that `ask` makes as being about the run's result. */
+  ofResult(ask: () => void): void {
+    const first = this.made.length;
+    ask();
+    this.made.push(...this.made.splice(first).map((decision) => ({ ...decision, isOfResult: true })));
   }
 
   keep(...held: readonly Condition[]): void {

@@ -85,8 +85,10 @@ export class Trace {
       else this.note(event);
     }
     if (before === this.data.tables && this.written.size === 0) return this;
-    this.data.askInvariants(this.scope, trail.world.clock, isSameTime ? before : undefined);
-    this.data.askResults(this.scope, trail.world, before, [...this.written.values()], this.ran);
+    this.decisions.ofResult(() => {
+      this.data.askInvariants(this.scope, trail.world.clock, isSameTime ? before : undefined);
+      this.data.askResults(this.scope, trail.world, before, [...this.written.values()], this.ran);
+    });
     this.committed = this.data.tables;
     return this;
   }

@@ -168,7 +168,9 @@ export class Flips {
         counts.set(key, (counts.get(key) ?? 0) + 1);
         if ((counts.get(key) ?? 0) > MOST_OF_ONE_DECISION) return [];
         const kept = [...past, ...heldBy(decisions.slice(0, index))];
-        const solutions = decision.otherwise.flatMap((way) => solveWay(way, kept, values) ?? []);
+        // That a negative amount would break a rule is no sign that one is ever sent.
+        const solver = decision.isOfResult ? solveAnyWay : solveWay;
+        const solutions = decision.otherwise.flatMap((way) => solver(way, kept, values) ?? []);
         const isOpen = (way: Conjunction): boolean => !isRuledOut(way, decisions.slice(0, index));
         if (solutions.length === 0 && !decision.isGoal && decision.otherwise.some(isOpen))
           this.noteStuck(decision, witness);

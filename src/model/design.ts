@@ -71,6 +71,8 @@ export interface External {
   readonly reports?: string;
   readonly returns?: readonly Value[];
   readonly tolerates: readonly ("duplicate" | "loss")[];
+  /** A notification that bears a repeat only by a default, which the author of a translated document never chose. */
+  readonly isRepeatUnsaid?: boolean;
 }
 
 export type Trigger =

@@ -59,8 +59,12 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
   const { operation, done, undone, opening, cause, attempt } = interruption;
   const isWrite = (event: Event): boolean => !isOutward(event);
   const isDownstream = attempt.seat === undefined;
+  // Of the calls and messages that it never came to, a later run may make some.
+  const unsent = undone.filter(isOutward);
+  const lost = unsent.find((event) => anomaly.differences.some(({ fact }) => fact.subject === receiverOf(event)));
+  const isCron = operation.trigger.kind === "cron";
   const outward =
-    ((done.some(isWrite) || isDownstream) && undone.find(isOutward)) ||
+    ((done.some(isWrite) || isDownstream) && ((isCron && lost) || unsent[0])) ||
     (undone.some(isWrite) && done.findLast(isOutward));
   const isPayment = (event: EventOf<"call" | "publish">): boolean =>
     named(design.externals, receiverOf(event))?.effect === "payment";

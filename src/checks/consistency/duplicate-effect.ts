@@ -146,8 +146,13 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
   const isRepeatItself = isMereRepeat(fault?.fault);
   // What follows from a repeated request is mended where that request first does its work again.
   const sentAgain = deeds.find(isOfOtherTry);
+  const isUnsaid = ({ fact }: Difference): boolean =>
+    fact.kind === "effect" && named(design.externals, fact.subject)?.isRepeatUnsaid === true;
+  const isOnlyNotice = differences.every((each) => each.kind === "extra" && each.repeats && isUnsaid(each));
   return {
     ...diagnosis,
+    // Most accept this, so it is low, and has an id of its own that a graver repeat does not share.
+    ...(isOnlyNotice && { severity: "low", detail: ["notification"] }),
     at: isRepeatItself && operation !== diagnosis.operation ? sentAgain?.step : undefined,
     message: `${opening}${operation === diagnosis.operation ? "" : ` in ${operation.name}`}${isRepeatItself ? "," : `, ${again}. Then`} ${consequence(differences)}.`,
     test: faultTest(interruption, "the work was done once"),

@@ -16,6 +16,7 @@ import { isHarmEvident } from "./evident-harm.js";
 import { raisingNames, severityOf } from "./harm.js";
 import { faultIn } from "./interruptions.js";
 import { involvedIn, rootsOf } from "./involved.js";
+import { otherPathOf } from "./other-path.js";
 import { presumptionOf } from "./presumptions.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched-values.js";
@@ -77,7 +78,8 @@ function candidatesAmong(anomalies: readonly Anomaly[], rules: readonly Rule[], 
 }
 
 /** The order in which candidates claim their cause: what blocks, the earlier rule, the author's own case, the shortest. */
-function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosis }: Candidate): number[] {
+function precedence({ severity, rank, anomaly, diagnosis }: Candidate, design: Design): number[] {
+  const { trial, trail, cause } = anomaly;
   const { rival, operation } = diagnosis.site;
   const isCritical = severity === "critical";
   return [
@@ -88,6 +90,8 @@ function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosi
     Number(trial.scenario === undefined),
     Number(rival !== operation),
     Number(!diagnosis.differences?.length),
+    // In a reading the level depends on the run that is shown, so a mild place must not stand for a grave one.
+    Number(operation?.isTranslated === true && cause === "fault" && !isHarmEvident(design, diagnosis, anomaly)),
     // What left a delayed message waiting is better shown than supposed.
     timersIn(startOf(trail)).length,
     historyOf(trail).events.length,
@@ -145,7 +149,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     }),
     moneyByName: raisingNames(design, diagnosis),
     ...evidenceOfRun(design, anomaly.trail, guesses),
-    message: message + condition + engines.join(""),
+    message: message + condition + engines.join("") + otherPathOf(candidate, alike),
     test,
     site: {
       cause: anomaly.cause,
@@ -195,7 +199,7 @@ export function diagnose(
 ): Diagnosed {
   const candidates = candidatesAmong(anomalies, rules, context);
   const ranked = candidates
-    .map((candidate) => ({ candidate, order: precedence(candidate) }))
+    .map((candidate) => ({ candidate, order: precedence(candidate, context.design) }))
     .sort((a, b) => a.order.map((value, index) => value - (b.order[index] ?? 0)).find((gap) => gap !== 0) ?? 0);
   const byId = groupBy(candidates, ({ id }) => id);
   const claimed = new Set<string>();

@@ -8,7 +8,8 @@ import { isMereRepeat } from "../../model/faults.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import { isOutward } from "./events.js";
-import { consequence, faultText, leftovers, lineOf, notable } from "./phrases.js";
+import { leftovers, unremoved } from "./leftovers.js";
+import { consequence, faultText, lineOf } from "./phrases.js";
 
 /** What the operation that a fault struck, or that turned its caller away, did and left undone. */
 export interface Interruption {
@@ -62,7 +63,8 @@ export const interruptionOf = memoised((anomaly: AnomalyOf<"unfinished">): Inter
 const MOST_DONE = 1;
 
 /** "orders has a new row, but packing_slips lacks a row". */
-export function halfDone({ differences, leftBehind, trail }: AnomalyOf<"unfinished">): string {
+export function halfDone(anomaly: AnomalyOf<"unfinished">): string {
+  const { differences, leftBehind, trail } = anomaly;
   const struck = faultIn({ trail });
   const failed = struck?.fault === "failure" && struck.step?.kind === "call" ? struck.step.external : undefined;
   const missing = differences.filter(
@@ -74,9 +76,10 @@ export function halfDone({ differences, leftBehind, trail }: AnomalyOf<"unfinish
     const isOnlyTheCall = differences.every(({ kind, fact }) => kind === "missing" && fact.subject === failed);
     return isOnlyTheCall ? "that call is never made again" : consequence(differences);
   }
-  return missing.length > 0 && differences !== leftBehind
-    ? `${leftovers(notable(leftBehind).slice(0, MOST_DONE))}, but ${consequence(missing)}`
-    : `the work is given up, yet ${leftovers(leftBehind)}`;
+  const undone = [...unremoved(anomaly), ...(missing.length > 0 ? [consequence(missing)] : [])];
+  return undone.length > 0 && differences !== leftBehind
+    ? `${leftovers(anomaly, MOST_DONE)}, but ${undone.join(", and ")}`
+    : `the work is given up, yet ${leftovers(anomaly)}`;
 }
 
 export function faultTest({ operation, fault }: Interruption, assertion: string): string {

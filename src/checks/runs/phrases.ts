@@ -17,16 +17,16 @@ import { dateText, entryText, valueText } from "./value-text.js";
 
 const MOST_CONSEQUENCES = 3;
 
-function clauses(texts: readonly string[]): string {
+export function clauses(texts: readonly string[]): string {
   return listed(unique(texts).slice(0, MOST_CONSEQUENCES));
 }
 
 /** Beside another time, "past" would not say which is the earlier. */
-function contrasted(value: Value, other: Value): string {
+export function contrasted(value: Value, other: Value): string {
   return value === PAST && isTime(other) && !isGenerated(other) ? dateText(value) : valueText(value);
 }
 
-function factText({ subject, key, family }: Fact): string {
+export function factText({ subject, key, family }: Fact): string {
   return family ? cellText(family, subject, key) : entryText(subject, key);
 }
 
@@ -111,23 +111,6 @@ export function consequence(all: readonly Difference[]): string {
       isSwapped(difference) ? swappedText(difference) : differenceText(difference, differences),
     ),
   );
-}
-
-function leftoverText(difference: Difference): string {
-  const { kind, subject } = difference.fact;
-  if (difference.kind === "changed") {
-    return `${kind === "row" ? `${subject}.${difference.column}` : factText(difference.fact)} has gone from ${contrasted(difference.expected, difference.actual)} to ${contrasted(difference.actual, difference.expected)}`;
-  }
-  const isMissing = difference.kind === "missing";
-  if (kind === "row") return `${subject} has ${isMissing ? "lost a row" : "a new row"}`;
-  if (kind === "entry") return `${subject} has ${isMissing ? "lost an entry" : "a new entry"}`;
-  if (kind === "message") return `${subject} is published`;
-  return `${subject} ${isMissing ? "is undone" : "has taken effect"}`;
-}
-
-/** What a run left behind, as a clause. */
-export function leftovers(differences: readonly Difference[]): string {
-  return clauses(notable(differences).map(leftoverText));
 }
 
 export function runnerOf({ trigger: { kind } }: Operation): { one: string; many: string } {

@@ -1,8 +1,11 @@
 import { memoised } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { type Attempt, addressOf } from "../../simulate/world.js";
+import { type Fact, isSameHome, masked } from "./differences.js";
 import { eventsOf, type Trail } from "./trail.js";
 
 /** A change to one row or entry that came to stand. An entry is a row with the one column `value`. */
@@ -86,6 +89,13 @@ export const historyOf = memoised((trail: Trail): History => {
   });
   return { events, writes };
 });
+
+/** Rows with generated keys, and the entries of one resource, are not told apart. */
+export function isWriteOf(design: Design, fact: Fact, write: Write): boolean {
+  const entity = write.kind === "row" ? named(design.entities, write.subject) : undefined;
+  const key = entity && primaryKeyOf(entity).map((column) => masked((write.after ?? write.before)?.[column] ?? null));
+  return isSameHome(fact, write) && (!key || key.join() === fact.key.join());
+}
 
 /** The columns that a write gives a new value; all of them for an insert or a delete. */
 export function columnsChanged({ before, after }: Pick<Write, "before" | "after">): string[] {

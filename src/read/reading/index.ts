@@ -43,6 +43,9 @@ class Joining {
     const drafts = readTree(rootWith(root, parts), source).map((draft) => ({
       ...contradictions.vet(draft, root.span),
       operations: draft.operations?.map((each) => (each.steps ? { ...each, isTranslated: true } : each)),
+      externals: draft.externals?.map((each) =>
+        each.effect === "notification" && !each.tolerates ? { ...each, isRepeatUnsaid: true } : each,
+      ),
       scenarios: draft.scenarios?.filter(
         ({ requests }) => !requests.some(({ operation }) => names.has(titleKey(operation))),
       ),

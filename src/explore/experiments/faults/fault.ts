@@ -10,6 +10,7 @@ import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 import { redeliveriesAfterFault, strikes } from "./fault-points.js";
 import { outages } from "./outage.js";
+import { repeatedNotice } from "./repeated-notice.js";
 import { WorkJudge } from "./work-judge.js";
 
 function sortOf(fault: Event | undefined): string {
@@ -58,6 +59,7 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
     // Of runs that end alike, the one that is struck tells what was cut off.
     const judge = new WorkJudge(trial, unique([whole, ...wholes, ...late]), happy);
     for (const settled of judgeEach(trial, watch, judge, struck)) {
+      watch.report("repeated notice", settled, "fault", () => repeatedNotice(trial, settled, whole));
       // A decline is an answer like any other, and the message that met with it can come again too.
       const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];
       const goals = [settled, ...wholes];

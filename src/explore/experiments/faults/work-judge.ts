@@ -4,7 +4,7 @@ import { allSteps, type Step } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
 import { type Attempt, worldWith } from "../../../simulate/world.js";
 import type { AnomalyDetail } from "../../observed/anomaly.js";
-import type { Difference } from "../../observed/differences.js";
+import { type Difference, isSameHome } from "../../observed/differences.js";
 import type { Trail } from "../../observed/trail.js";
 import { historyOf, isDeed } from "../../observed/writes.js";
 import { choresOf } from "../../outcome/cleanup-steps.js";
@@ -15,12 +15,14 @@ import { harmOf } from "../../outcome/excused-differences.js";
 import type { FailurePath, HappyPath } from "../../outcome/failure-path.js";
 import { failurePathIn } from "../../outcome/failure-path.js";
 import { isHandedOn } from "../../outcome/handed-on.js";
+import { withoutOtherLaps } from "../../outcome/other-laps.js";
 import { CHORE, FALLBACK, NEXT_RUN } from "../../outcome/run-allowances.js";
 import { runOperation } from "../../run.js";
 import { trailFrom } from "../../search/search.js";
 import { settle } from "../../settle.js";
 import { isPutOff } from "../queue-anomaly.js";
 import type { Trial } from "../trial.js";
+import { afterNextRun } from "./next-run.js";
 
 type Path = Pick<Contrast, "failure" | "against">;
 
@@ -108,17 +110,36 @@ export class WorkJudge {
     return end.ending !== "failed" && this.complete.length > 0;
   }
 
+  /** How a cron's run still differs from a whole one once its next period has had its turn. */
+  private afterNextPeriod(settled: Trail, whole: Trail): Difference[] {
+    const next = afterNextRun(this.trial, settled);
+    const behind = this.differences(next, whole);
+    if (behind.length === 0) return behind;
+    const abreast = this.differences(next, afterNextRun(this.trial, whole));
+    return abreast.length < behind.length ? abreast : behind;
+  }
+
+  /** The rows that a cron had not come to only wait for its next period, and are no part of the damage. */
+  private lasting(settled: Trail, whole: Trail, differences: Difference[]): Difference[] {
+    if (this.trial.operations[0]?.trigger.kind !== "cron") return differences;
+    const later = this.afterNextPeriod(settled, whole);
+    // Work that is then done twice is told by what the first run left undone.
+    if (later.some(({ kind }) => kind === "extra")) return differences;
+    const kept = differences.filter(({ fact }) =>
+      later.some((other) => isSameHome(other.fact, fact) && other.fact.key.join() === fact.key.join()),
+    );
+    return kept.length > 0 ? kept : differences;
+  }
+
   /** The next period finishes what a cron left, and the next request reuses a row that it would have created. */
   private healsByItself(settled: Trail, leftBehind: readonly Difference[]): boolean {
     const { trial } = this;
     const [[operation], [call]] = [trial.operations, trial.calls];
     if (!operation || !call) return false;
+    if (operation.trigger.kind === "cron")
+      return this.complete.some((whole) => this.afterNextPeriod(settled, whole).length === 0);
     const again = (trail: Trail): Trail =>
       trial.settled(runOperation(trial.lab.machine, trail, operation, call.params));
-    if (operation.trigger.kind === "cron")
-      return this.complete.some((whole) =>
-        [whole, again(whole)].some((goal) => this.differences(again(settled), goal).length === 0),
-      );
     const own = historyOf(settled).writes;
     const isReusable = ({ kind, fact }: Difference): boolean =>
       kind === "extra" && own.some((write) => write.subject === fact.subject && isGetOrCreate(write.step, write.by));
@@ -159,7 +180,11 @@ export class WorkJudge {
     const { events } = historyOf(settled);
     const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
     const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
-    if (waiting.length === 0) return this.against(idle, settled, failure);
+    if (waiting.length === 0) {
+      const { leftBehind } = this.against(idle, settled, failure);
+      const isCron = struck?.trigger.kind === "cron";
+      return { none: idle, leftBehind: isCron ? withoutOtherLaps(lab.design, settled, leftBehind) : leftBehind };
+    }
     const isOneRow =
       waiting.filter(({ kind }) => kind === "start").length === 1 &&
       waiting.filter(({ kind }) => kind === "pass").length <= 1;
@@ -209,7 +234,7 @@ export class WorkJudge {
       return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected };
     return {
       kind: "unfinished",
-      differences: nearest?.differences ?? leftBehind,
+      differences: nearest ? this.lasting(settled, nearest.expected, nearest.differences) : leftBehind,
       leftBehind: mayBeNone ? leftBehind : [],
       expected: nearest?.expected,
     };

@@ -36,6 +36,15 @@ const LIMITED = [
   "INSERT INTO uses (who) VALUES (:who)",
 ];
 
+/** The row that it marks as paid names the two that it counts in. */
+const paying = (table, ...counters) => [
+  "BEGIN",
+  `UPDATE ${table} SET paid = true WHERE id = :id AND NOT paid RETURNING a_id, b_id`,
+  "require rows = 1",
+  ...counters.map((name) => `UPDATE ${name} SET n = n + 1 WHERE id = :${name}_id`),
+  "COMMIT",
+];
+
 it.each([
   [
     "deadlock",
@@ -85,6 +94,15 @@ it.each([
           "COMMIT",
         ],
       },
+    },
+  ],
+  [
+    "deadlock",
+    "require rows = 1 SELECT 1 FROM",
+    {
+      schema: `CREATE TABLE a (id int PRIMARY KEY, n int NOT NULL); CREATE TABLE b (id int PRIMARY KEY, n int NOT NULL);
+        ${["claims", "grants"].map((name) => `CREATE TABLE ${name} (id int PRIMARY KEY, a_id int NOT NULL REFERENCES a, b_id int NOT NULL REFERENCES b, paid boolean NOT NULL);`).join(" ")}`,
+      operations: { claim: paying("claims", "a", "b"), grant: paying("grants", "b", "a") },
     },
   ],
   ["illegal-transition", "WHERE members.state IN ('out', 'in')", members("postgres", "ON CONFLICT (id) DO UPDATE SET")],

@@ -56,9 +56,9 @@ function lockOf(all: readonly [Held, ...Held[]]): Step {
   return sqlStep({ ...lockQuery(table, where), orderBy }, step.span);
 }
 
-/** Takes the operation's row locks up front: table by table in `order`, and by key within a table. */
+/** Takes the operation's row locks in the tables of `order` together: table by table, and by key within a table. */
 export function lockingInOrder(design: Design, operation: Operation, order: readonly string[]): Steps | undefined {
-  const held = rowsHeld(design, operation);
+  const held = rowsHeld(design, operation).filter(({ table }) => order.includes(table));
   const tables = [...groupBy(held, ({ table }) => table).values()];
   const sorted = tables.toSorted(([a], [b]) => order.indexOf(a.table) - order.indexOf(b.table));
   const hasSeveral = (rows: readonly Held[]): boolean => distinctRows(rows).length > 1;
@@ -72,6 +72,13 @@ export function lockingInOrder(design: Design, operation: Operation, order: read
 /** The tables in the order in which the operations first lock their rows. */
 export function lockOrderOf(design: Design, operations: readonly Operation[]): string[] {
   return unique(operations.flatMap((operation) => rowsHeld(design, operation).map(({ table }) => table)));
+}
+
+/** Without the tables that only some lock, where two others remain. Such a row, an order say, often names the rest. */
+export function sharedLockOrderOf(design: Design, operations: readonly Operation[]): string[] {
+  const all = lockOrderOf(design, operations);
+  const shared = all.filter((table) => operations.every((each) => lockOrderOf(design, [each]).includes(table)));
+  return shared.length > 1 ? shared : all;
 }
 
 /** Locks the operation's rows of one table by key, just before it first takes one of them. */

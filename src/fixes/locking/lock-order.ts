@@ -4,7 +4,7 @@ import { type Design, isolationOf, type Operation } from "../../model/design.js"
 import { mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { locking, textOf } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep, stepsBefore } from "../editing/flow.js";
-import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
+import { lockingInOrder, sharedLockOrderOf } from "../editing/lock-order.js";
 import { mainWrites } from "../editing/transactions.js";
 import { racersOf } from "../flaw.js";
 import { offer, orderingLocks, type Proposal, type Technique } from "../technique.js";
@@ -62,7 +62,7 @@ export const lockOrder: Technique = ({ site }, design) => {
     return offer(title, tradeOff, operations);
   };
   const orders = (racers.length > 1 ? [racers.toReversed(), racers] : [racers]).map((each) =>
-    lockOrderOf(design, each),
+    sharedLockOrderOf(design, each),
   );
   const ordering = [
     ...proposal("Take the locks in one order", ({ steps }) => sortingMutexes(steps)),

@@ -124,3 +124,25 @@ else:
     );
   });
 });
+
+test("a row that a poll puts back into an earlier state is not stuck there", async () => {
+  const design = {
+    schema: `CREATE TABLE kites (id serial PRIMARY KEY, status text NOT NULL, is_up boolean NOT NULL DEFAULT false);
+      CREATE TABLE lines (kite int PRIMARY KEY);`,
+    operations: {
+      build: { client_retries: false, steps: "INSERT INTO kites (status) VALUES ('new')" },
+      fly: {
+        trigger: "poll",
+        singleton: true,
+        steps: `for SELECT id, status FROM kites WHERE status IN ('new', 'flying'):
+  if status = 'new':
+    INSERT INTO lines (kite) VALUES (:id) ON CONFLICT DO NOTHING
+    UPDATE kites SET status = 'flying', is_up = true WHERE id = :id
+  else:
+    UPDATE kites SET status = 'landed', is_up = false WHERE id = :id
+    DELETE FROM lines WHERE kite = :id`,
+      },
+    },
+  };
+  expect(await ids(design)).toEqual(["partial-write:fly"]);
+});

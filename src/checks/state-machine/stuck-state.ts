@@ -67,11 +67,14 @@ function passingState(
     ? historyOf(anomaly.expected).writes.filter(({ by }) => by.program.operation === operation)
     : [];
   for (const write of writes.filter(({ by, kind, after }) => by === attempt && kind === "row" && after)) {
+    // That another row leaves this state, or that this one did earlier in its life, says nothing.
+    const same = due.findIndex(({ step, id }) => step === write.step && id === write.id);
+    const later = same < 0 ? due : due.slice(same + 1).filter(({ id }) => id === write.id);
     const field = columnsChanged(write).find((column) => {
       const value = write.after?.[column];
       const isLast =
         writes.findLast(({ id, subject }) => id === write.id && subject === write.subject)?.after?.[column] === value;
-      const isMovedOn = due.some(
+      const isMovedOn = later.some(
         ({ subject, before, after }) =>
           subject === write.subject && after && before?.[column] === value && after[column] !== value,
       );
@@ -165,7 +168,10 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, { design, behaviour }: Au
   const { write, field } = stuck;
   const entity = named(design.entities, write.subject);
   const state = write.after?.[field];
-  const shown = typeof state === "boolean" ? `with ${field} = ${state}` : valueText(state);
+  const shown =
+    typeof state === "string"
+      ? valueText(state)
+      : `with ${field} = ${typeof state === "boolean" ? state : valueText(state)}`;
   return {
     ...about(
       write,

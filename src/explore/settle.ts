@@ -91,8 +91,11 @@ function throughShortWindows(
   return trail;
 }
 
-/** Drains the queues, lets delays, locks and deadlines pass, and runs the polls until nothing changes. */
-export function settle(machine: Machine, from: Trail, polls: readonly Operation[]): Trail {
+/**
+ * Drains the queues, lets delays, locks and deadlines pass, and runs the polls until nothing changes. With `isGradual`,
+ * the polls' shorter waits pass first.
+ */
+export function settle(machine: Machine, from: Trail, polls: readonly Operation[], isGradual = false): Trail {
   let trail = from;
   for (const actor of from.world.actors.filter(isInFlight)) trail = hang(machine, trail, trail.world, actor);
   const isWaiting = ({ messages, abandonedLocks }: World): boolean =>
@@ -100,7 +103,8 @@ export function settle(machine: Machine, from: Trail, polls: readonly Operation[
   if (polls.length === 0 && !isWaiting(trail.world)) return trail;
   const rest = (at: Trail): Trail => untilQuiet(machine, at, polls);
   const quiet = (at: Trail): Trail => outwait(machine, rest(at), rest);
-  trail = throughShortWindows(machine, quiet(trail), polls, quiet);
+  trail = quiet(trail);
+  if (isGradual) trail = throughShortWindows(machine, trail, polls, quiet);
   while (agesOf(trail.world) < WAITS && (polls.length > 0 || isWaiting(trail.world))) {
     const later = quiet(extend(trail, passTime(machine, trail.world)));
     const freedLock = later.world.abandonedLocks.length < trail.world.abandonedLocks.length;

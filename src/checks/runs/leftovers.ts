@@ -17,6 +17,12 @@ function valueAtFirst({ trial, trail }: Unfinished, { fact, column, expected }: 
   return fact.kind === "row" && first.before ? masked(first.before[column] ?? null) : expected;
 }
 
+/** A row or an entry that was there at the start, and that only the run with no request has lost. */
+function isMerelyKept({ trail }: Unfinished, { kind, fact }: Difference): boolean {
+  const isData = fact.kind === "row" || fact.kind === "entry";
+  return kind === "extra" && isData && !historyOf(trail).writes.some((write) => write.after && isSameHome(fact, write));
+}
+
 function changeText(anomaly: Unfinished, change: Change): string {
   const { fact, column, actual, expected } = change;
   const place = fact.kind === "row" ? `${fact.subject}.${column}` : factText(fact);
@@ -30,17 +36,20 @@ function leftoverText(anomaly: Unfinished, difference: Difference): string {
   if (difference.kind === "changed") return changeText(anomaly, difference);
   const { kind, subject } = difference.fact;
   const isMissing = difference.kind === "missing";
+  if (isMerelyKept(anomaly, difference)) return `${subject} keeps ${kind === "row" ? "a row" : "an entry"}`;
   if (kind === "row") return `${subject} has ${isMissing ? "lost a row" : "a new row"}`;
   if (kind === "entry") return `${subject} has ${isMissing ? "lost an entry" : "a new entry"}`;
   if (kind === "message") return `${subject} is published`;
   return `${subject} ${isMissing ? "is undone" : "has taken effect"}`;
 }
 
-/** As a clause. Times, and values that the run never changed, are told only where there is nothing else. */
+/** As a clause. Times, and what the run never changed, are told only where there is nothing else. */
 export function leftovers(anomaly: Unfinished, most?: number): string {
   const all = notable(anomaly.leftBehind);
   const isSlight = (each: Difference): boolean =>
-    each.kind === "changed" && ([each.actual, each.expected].some(isTime) || valueAtFirst(anomaly, each) === undefined);
+    each.kind === "changed"
+      ? [each.actual, each.expected].some(isTime) || valueAtFirst(anomaly, each) === undefined
+      : isMerelyKept(anomaly, each);
   const telling = all.filter((each) => !isSlight(each));
   return clauses((telling.length > 0 ? telling : all).slice(0, most).map((each) => leftoverText(anomaly, each)));
 }

@@ -1,3 +1,4 @@
+import { pollWindows } from "../../analysis/poll-windows.js";
 import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import { type World, worldWith } from "../../simulate/world.js";
@@ -39,6 +40,8 @@ export class Trial implements TrialSetup {
   share = 1;
   /** Its actors need only be tried one at a time, in every order. */
   takesTurns = false;
+  /** Time passes in steps as it settles, so that polls can make up for a fault. Races have too many ends for that. */
+  settlesGradually = false;
   /** Its race has shown some anomaly. */
   hasShown = false;
   /** The outcomes that were put down to the order of its messages, by their keys. */
@@ -85,15 +88,16 @@ export class Trial implements TrialSetup {
   /** The trail, gone on until the system is at rest. Equal worlds settle once. */
   settled(trail: Trail): Trail {
     const { world } = trail;
+    const isGradual = this.settlesGradually && pollWindows(this.polls).length > 1;
     const isQuiet = this.polls.length === 0 && world.messages.length + world.abandonedLocks.length === 0;
     if (isQuiet || world.actors.some(({ phase }) => phase.kind !== "ended" && phase.kind !== "new"))
-      return settle(this.lab.machine, trail, this.polls);
+      return settle(this.lab.machine, trail, this.polls, isGradual);
     const { machine } = this.lab;
     const settlings = settlingsIn(this.lab);
     if (settlings.size >= MOST_SETTLINGS) settlings.clear();
-    const key = `${this.polls.map(({ name }) => name)};${sharedKey(machine, worldWith(world, { history: undefined }))}`;
+    const key = `${isGradual};${this.polls.map(({ name }) => name)};${sharedKey(machine, worldWith(world, { history: undefined }))}`;
     const moves = remembered(settlings, key, () =>
-      movesOf(settle(machine, trailFrom(worldWith(world, { actors: [] })), this.polls)).slice(1),
+      movesOf(settle(machine, trailFrom(worldWith(world, { actors: [] })), this.polls, isGradual)).slice(1),
     );
     return moves.reduce(extend, trail);
   }

@@ -43,6 +43,7 @@ export function judgeEach(
 /** Runs a request with each single fault, in itself or in the work that it sets off. `answered` are its fault-free runs. */
 export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trail[]): void {
   const { lab } = trial;
+  trial.settlesGradually = true;
   const [[operation], [call]] = [trial.operations, trial.calls];
   const wholes = answered.map((trail) => trial.settled(trail));
   // A retry may come after the background work has had its turn.

@@ -2,7 +2,13 @@
  * A request that adds a row under a key of its own making sets off work on that row, which no rival can name. The two may
  * run the same steps on the same table, and still never meet in it.
  */
-import { footprintOf, footprintOfStatement, tablesTouched } from "../analysis/access/footprint.js";
+import {
+  footprintOf,
+  footprintOfStatement,
+  resourcesWritten,
+  tablesTouched,
+  tablesWritten,
+} from "../analysis/access/footprint.js";
 import { rowOf } from "../analysis/access/of-instructions.js";
 import { tablesBelow } from "../analysis/access/references.js";
 import { flowOf } from "../analysis/dataflow/flow.js";
@@ -14,6 +20,7 @@ import { hasLanes, queueOf } from "../model/queues.js";
 import type { Statement } from "../model/sql.js";
 import { allExpressions, statementsIn, variablesIn } from "../sql/walk.js";
 import type { Lab } from "./prepared-design.js";
+import { isNewUuid } from "./search/lock-order.js";
 import { isReadCommitted, locksOnlyRows } from "./search/merged-steps.js";
 import { traitsOf } from "./search/program-traits.js";
 
@@ -31,16 +38,18 @@ function statementsOn({ machine, design }: Lab, operation: Operation, table: str
   });
 }
 
-/** It adds one row, whose key the database or `uuid()` makes up. */
-function addsNewRow({ design }: Lab, operation: Operation, statement: Statement, key: Slot): boolean {
-  return (
-    statement.kind === "insert" &&
-    statement.values.length === 1 &&
-    !statement.onConflict &&
-    flowOf(operation, design).assignments.every(
-      ({ slot, term }) => slot !== key || term.slots.length + term.literals.length === 0,
-    )
-  );
+/** It adds one row, whose key is a serial number or a new uuid. */
+function addsNewRow({ design, machine }: Lab, operation: Operation, statement: Statement, key: Slot): boolean {
+  if (statement.kind !== "insert" || statement.values.length !== 1 || statement.onConflict) return false;
+  const { owner, name } = partsOf(key);
+  const column = named(named(design.entities, owner)?.columns ?? [], name);
+  const at = statement.columns.indexOf(name);
+  if (at < 0) return statement.columns.length > 0 && (column?.serial === true || isNewUuid(column?.default));
+  const value = statement.values[0]?.[at];
+  if (value?.kind !== "variable") return isNewUuid(value);
+  const { instructions, slots } = machine.programOf(operation);
+  const binders = instructions.filter(({ binds }) => binds.includes(slots.get(value.name) ?? -1));
+  return binders.length > 0 && binders.every(({ step }) => step?.kind === "let" && isNewUuid(step.value));
 }
 
 /** The tables to which a request only adds a row, and of which it is given no key. */
@@ -59,10 +68,21 @@ const tablesBegunBy = memoised((lab: Lab) =>
   }),
 );
 
-/** A poll's statement that takes each row by what that row holds, with no cursor and no count. */
-function sweeps(statement: Statement): boolean {
+/** A poll's statement that takes each row by what that row holds: with no cursor, no count, and in no order that shows. */
+function sweeps({ design }: Lab, poll: Operation, statement: Statement): boolean {
   const isPlainValue = allExpressions(statement).every((expr) => expr.kind !== "call" || expr.name === "now");
-  return statement.kind !== "insert" && isPlainValue && variablesIn(statement).length === 0;
+  const footprint = footprintOf(poll, design);
+  const swept = tablesTouched(footprintOfStatement(statement, design));
+  const writesElsewhere = [...tablesWritten(footprint), ...resourcesWritten(footprint)].some(
+    (name) => !swept.includes(name),
+  );
+  const isOrdered = statement.kind === "select" && statement.orderBy.length > 0;
+  return (
+    poll.trigger.kind === "poll" &&
+    isPlainValue &&
+    variablesIn(statement).length === 0 &&
+    !(isOrdered && writesElsewhere)
+  );
 }
 
 /** Whether all its work in the table is on the row that it began or was given, or is a poll's on each row by itself. */
@@ -77,16 +97,20 @@ function staysOnItsRows(lab: Lab, racer: Operation, table: string, key: Slot): b
       return slot !== key && !isHandedOn(owner) && reads.get(owner)?.has(name) === true;
     });
   };
-  const isOwn = (statement: Statement, operation: Operation): boolean => {
-    if (statementsIn(statement).length > 1 || tablesTouched(footprintOfStatement(statement, design)).join() !== table)
-      return false;
+  const isSimple = (statement: Statement): boolean =>
+    statementsIn(statement).length === 1 && tablesTouched(footprintOfStatement(statement, design)).join() === table;
+  const isOnOneRow = (operation: Operation, statement: Statement): boolean => {
     if (statement.kind === "insert") return addsNewRow(lab, operation, statement, key);
     const keyed = statement.kind === "delete" ? { ...statement, kind: "update" as const, set: [] } : statement;
-    return rowOf(keyed, design)?.kind === "variable" || (operation.trigger.kind === "poll" && sweeps(statement));
+    return rowOf(keyed, design)?.kind === "variable";
   };
-  return lab
-    .scopeOf(racer)
-    .operations.every((each) => !learnsKey(each) && statementsOn(lab, each, table).every((own) => isOwn(own, each)));
+  return lab.scopeOf(racer).operations.every((operation) => {
+    const statements = statementsOn(lab, operation, table);
+    // A second sweep may meet a row that the first did not.
+    const [wide, further] = statements.filter((statement) => !isOnOneRow(operation, statement));
+    const isSweep = !wide || (!further && wide.kind !== "insert" && sweeps(lab, operation, wide));
+    return isSweep && statements.every(isSimple) && !learnsKey(operation);
+  });
 }
 
 /** The tables in which the work of two racers never meets, since that of one is about a new row. */

@@ -13,6 +13,7 @@ import { jobDesign } from "./random-jobs.js";
 const SCHEMA = `
   CREATE TABLE teams (id int PRIMARY KEY, latest bigint REFERENCES jobs);
   CREATE TABLE jobs (id bigserial PRIMARY KEY, name text, status text NOT NULL);`;
+const UUIDS = { schema: SCHEMA.replace(/bigserial|bigint/g, "uuid"), externals: { "bank.batch": { effect: "none" } } };
 const BEGIN = "INSERT INTO jobs (status) VALUES ('new') RETURNING id\npublish due(job = :id)";
 const STOP = "UPDATE jobs SET status = 'stopped' WHERE id = :job";
 const poll = (query) => ({ trigger: "poll", steps: `for ${query}:\n  UPDATE jobs SET status = 'old' WHERE id = :id` });
@@ -24,6 +25,39 @@ test.each([
   ["a rival that counts the rows", { rival: `SELECT count(*) AS n FROM jobs\nrequire n < 3\n${STOP}` }, false],
   ["a rival that can read the new key", { rival: `SELECT latest AS job FROM teams WHERE id = :team\n${STOP}` }, false],
   ["a request that is given a key", { begin: `${BEGIN}\npublish due(job = :other)` }, false],
+  [
+    "a new uuid for a key",
+    { begin: "let job = uuid()\nINSERT INTO jobs (id, status) VALUES (:job, 'new')" },
+    true,
+    UUIDS,
+  ],
+  [
+    "a key that an external gives",
+    { begin: "call job = bank.batch()\nINSERT INTO jobs (id, status) VALUES (:job, 'new')" },
+    false,
+    UUIDS,
+  ],
+  [
+    "the date for a key",
+    { begin: "INSERT INTO jobs (status) VALUES ('new')" },
+    false,
+    { schema: SCHEMA.replace("bigserial", "date DEFAULT CURRENT_DATE").replace("bigint", "date") },
+  ],
+  [
+    "a poll that sweeps twice",
+    {
+      rival: {
+        trigger: "poll",
+        steps: "SELECT id FROM jobs WHERE status = 'new'\nUPDATE jobs SET status = 'old' WHERE status = 'new'",
+      },
+    },
+    false,
+  ],
+  [
+    "a poll that passes their order on",
+    { rival: { trigger: "poll", steps: "for SELECT name FROM jobs ORDER BY id:\n  set cursor = :name" } },
+    false,
+  ],
   ["a key that the client chooses", { begin: "INSERT INTO jobs (id, status) VALUES (:id, 'new')" }, false],
   [
     "a poll with a cursor",

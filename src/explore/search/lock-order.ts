@@ -133,14 +133,17 @@ export function locksOf(statement: Statement, design: Design): Locks {
   };
 }
 
+export function isNewUuid(value: Expr | undefined): boolean {
+  return value?.kind === "call" && value.name === "uuid";
+}
+
 /** It adds one row, and each unique key of that row has a new uuid in it. So it waits for no other row of its table. */
 function addsFreshRow(statement: Statement, design: Design): boolean {
   if (statement.kind !== "insert" || statement.values.length !== 1 || statementsIn(statement).length > 1) return false;
   const { keys = [], columns = [] } = named(design.entities, statement.table) ?? {};
   const isFresh = (name: string): boolean => {
     const at = statement.columns.indexOf(name);
-    const value = at < 0 ? named(columns, name)?.default : statement.values[0]?.[at];
-    return value?.kind === "call" && value.name === "uuid";
+    return isNewUuid(at < 0 ? named(columns, name)?.default : statement.values[0]?.[at]);
   };
   return (
     statement.columns.length > 0 &&

@@ -70,12 +70,28 @@ function onlyTakes({ design, usage }: Lab, { operation, otherSteps }: OwnRow): b
   );
 }
 
+/** They differ only in their keys and amounts. A kind or a version would make one the sequel of the other. */
+function askTheSame({ design, usage }: Lab, operation: Operation, one: Message, other: Message): boolean {
+  return [...flowOf(operation, design).parameters]
+    .filter(([name]) => name !== "message_id")
+    .every(
+      ([name, slot]) => one.fields[name] === other.fields[name] || usage.domainOf(slot).isKey || usage.isAmount(slot),
+    );
+}
+
 /** Whichever row it names first, each message has one of its own, and beyond that the two only take or claim. */
 function reachForOneThing(lab: Lab, operation: Operation, one: Message, other: Message): boolean {
-  return possibleOwnRowsIn(lab)(operation).some((own) => {
-    const field = own.row?.parameter ?? "";
-    return one.fields[field] !== other.fields[field] && onlyTakes(lab, own) && onlyCompeteIn(lab)(own)(own);
-  });
+  // Any two messages have different rows in an inbox, whatever they are about.
+  const tellsApart = ({ row }: OwnRow): boolean =>
+    row !== undefined &&
+    lab.roles.ofTable(row.table) !== "inbox" &&
+    one.fields[row.parameter] !== other.fields[row.parameter];
+  return (
+    askTheSame(lab, operation, one, other) &&
+    possibleOwnRowsIn(lab)(operation).some(
+      (own) => tellsApart(own) && onlyTakes(lab, own) && onlyCompeteIn(lab)(own)(own),
+    )
+  );
 }
 
 /** Whether two messages are about different rows, and nothing but a contest ties them. */

@@ -53,7 +53,8 @@ describe("a cron that works through rows", () => {
   const MARK = "UPDATE cards SET status = 'sent' WHERE id = :id AND status = 'due'";
 
   test("may give up one row and do the others", async () => {
-    expect(await ids(design(...SEND, MARK))).not.toContain("partial-write:mail");
+    const stamp = ["if rows = 1:", "  INSERT INTO stamps (card) VALUES (:id)", "COMMIT"];
+    expect(await ids(design(...SEND, "BEGIN", MARK, ...stamp))).not.toContain("partial-write:mail");
   });
 
   test("is blamed for the call that is lost, and not for the rows that wait for its next run", async () => {

@@ -249,6 +249,11 @@ test("two messages may reach for the last free row in either order, also where e
     operations: {
       build: "INSERT INTO berths (id) VALUES (:id) ON CONFLICT DO NOTHING",
       arrive: "INSERT INTO boats (berth) VALUES (NULL) RETURNING id\npublish arrived(boat = :id)",
+      remind: {
+        trigger: "poll",
+        steps: `for SELECT id FROM boats WHERE berth IS NULL AND EXISTS (SELECT 1 FROM berths WHERE NOT taken) ORDER BY id:
+  publish arrived(boat = :id)`,
+      },
       moor: {
         trigger: { queue: "arrived" },
         steps: [

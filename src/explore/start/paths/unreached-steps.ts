@@ -9,6 +9,7 @@ import { type Derivation, type Explorer, MOST_OUTLINES } from "../derive-by-runn
 import { runEnablers } from "../recipes/enablers.js";
 import { hasPublisher, meritOf } from "../witness.js";
 import { isIdle, walkDeep } from "./deep-walk.js";
+import { awaitsHalfDoneWork } from "./sweepers.js";
 
 /** Costlier ways to find start data, for the steps that no run has made take effect. */
 
@@ -102,10 +103,17 @@ function startAnew(derivation: Derivation, bare: ReachedData): void {
 export function tryLastResorts(derivation: Derivation, { fullest, bare }: FirstPlaces): void {
   comeBetween(derivation);
   changeTwoAtOnce(derivation);
-  runEnablers(derivation);
+  const sweepers = derivation.explorers.filter(
+    (each) => isNeedy(each) && awaitsHalfDoneWork(derivation.lab, each.operation),
+  );
+  runEnablers(
+    derivation,
+    derivation.explorers.filter((each) => !sweepers.includes(each)),
+  );
   derivation.followStrays();
   widenSights(derivation);
   crashWriters(derivation);
+  runEnablers(derivation, sweepers);
   startAnew(derivation, bare);
   derivation.followStrays();
   makeUpRows(derivation, fullest.layers);

@@ -128,7 +128,7 @@ function sendAfterEnablers(derivation: Derivation, needy: Explorer): boolean {
   return false;
 }
 
-export function runEnablers(derivation: Derivation): void {
+export function runEnablers(derivation: Derivation, explorers: readonly Explorer[]): void {
   const workOf = (operation: Operation): Witness | undefined => {
     const explorer = derivation.explorerOf(operation);
     return explorer && workIn(explorer)[0];
@@ -137,7 +137,7 @@ export function runEnablers(derivation: Derivation): void {
   const tried = new Map<Explorer, number>();
   for (let hasGained = true; hasGained; ) {
     hasGained = false;
-    for (const needy of derivation.explorers) {
+    for (const needy of explorers) {
       if (needy.search.unreached.size === 0) continue;
       const known = needy.witnesses.length + enablersOf(derivation, needy).length;
       if (tried.get(needy) !== known && (sendAfterEnablers(derivation, needy) || enable(derivation, needy, workOf)))

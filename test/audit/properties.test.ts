@@ -38,9 +38,9 @@ async function renamed(data, salt) {
   const fresh = (index) => `${"zqxj"[(index + salt) % 4]}${index}`;
   const newNames = new Map(names.map((name, index) => [name, fresh(index)]));
   const newOperations = new Map(operations.map(({ name }, index) => [name, `do ${fresh(index)}`]));
-  // A consumer may have the name of its queue.
+  // An operation may have the name of its queue, or of a column.
   const inText = (text, under) =>
-    (/^queues?$/.test(under) ? undefined : newOperations.get(text)) ??
+    (/^(?:queues?|fields)$/.test(under) ? undefined : newOperations.get(text)) ??
     text.replace(/"[^"]*"|\w+\.\w+|\w+/g, (word) => inWord(word, newNames));
   return rename(data, inText);
 }

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join, resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { isReadable, kindOf } from "../read/files/formats.js";
 import { statOf } from "../read/files/paths.js";
 import { printError } from "./errors.js";
@@ -67,6 +68,8 @@ export async function keepAuditing(
     if (process.stdout.isTTY) process.stdout.write(CLEAR_SCREEN);
     await audit((folder) => changes.add(folder)).catch(printError);
     if (changes.isEmpty) return;
+    // A process that stays can collect its garbage while it waits.
+    setFlagsFromString("--incremental-marking");
     notify("Watching for changes. Ctrl-C stops.");
     await changes.next();
   }

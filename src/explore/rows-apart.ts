@@ -56,9 +56,9 @@ function addsNewRow({ design, machine }: Lab, operation: Operation, statement: S
 const tablesBegunBy = memoised((lab: Lab) =>
   memoised((operation: Operation): string[] => {
     const inserted = operation.trigger.kind === "request" ? footprintOf(operation, lab.design).inserts : [];
+    const given = [...flowOf(operation, lab.design).parameters.values()];
     return [...inserted].filter((table) => {
       const key = keyOf(lab, table);
-      const given = [...flowOf(operation, lab.design).parameters.values()];
       return (
         key !== undefined &&
         !given.some((slot) => lab.usage.domainOf(key).slots.includes(slot)) &&

@@ -16,14 +16,11 @@ import { eventsOf } from "../observed/trail.js";
 import type { Lab } from "../prepared-design.js";
 import { tablesApart } from "../rows-apart.js";
 import { contentOf } from "./content-keys.js";
+import { castOf } from "./known-races.js";
 
 interface Earlier {
   readonly lab: Lab;
   readonly anomalies: readonly Anomaly[];
-}
-
-function castOf(a: Operation, b: Operation): string {
-  return JSON.stringify([a.name, b.name].sort());
 }
 
 /** The pairs with a run that went wrong, and in which both had a part. */
@@ -31,7 +28,7 @@ const tellingIn = memoised(({ anomalies }: Earlier): ReadonlySet<string> => {
   const casts = anomalies.flatMap(({ trial: { operations }, trail }) => {
     const seats = new Set(eventsOf(trail).map(({ by }) => by?.seat));
     const cast = operations.filter((_, seat) => seats.has(seat));
-    return cast.flatMap((a, at) => cast.slice(0, at).map((b) => castOf(a, b)));
+    return cast.flatMap((a, at) => cast.slice(0, at).map((b) => castOf([a, b])));
   });
   return new Set(casts);
 });
@@ -67,8 +64,8 @@ function accessesOf({ machine }: Lab, operation: Operation, steps?: readonly Ste
 }
 
 class EditedRaces {
-  /** The messages that the old steps sent, and the edited ones no longer do. */
-  private readonly unsent: readonly Step[];
+  /** The old steps that the edit takes out or replaces. */
+  private readonly removed: readonly Step[];
 
   /** Undefined where any step may have changed. */
   private readonly changesOf = memoised((operation: Operation): StepChanges | undefined => {
@@ -98,14 +95,14 @@ class EditedRaces {
     private readonly edited: readonly Operation[],
     private readonly blamed: string | undefined,
   ) {
-    this.unsent = edited.flatMap((operation) => this.changesOf(operation)?.removed ?? []);
+    this.removed = edited.flatMap((operation) => this.changesOf(operation)?.removed ?? []);
   }
 
   /** A message that is only sent from somewhere else is later, and on a plain queue it could be as late before. */
   private altersMessages(step: Step): boolean {
     if (step.kind !== "publish") return step.kind === "cancel";
     const queue = named(this.lab.design.queues, step.queue);
-    const isMoved = this.unsent.some((old) => old.kind === "publish" && old.queue === step.queue);
+    const isMoved = this.removed.some((old) => old.kind === "publish" && old.queue === step.queue);
     return !isMoved || isDelayed(step) || hasLanes(queue) || queue?.uniqueBy !== undefined;
   }
 
@@ -130,7 +127,7 @@ class EditedRaces {
     const isConcerned = (racer: Operation): boolean =>
       this.lab.scopeOf(racer).operations.some((member) => member.name === this.blamed || this.edited.includes(member));
     return (
-      (tellingIn(this.before).has(castOf(a, b)) && (isConcerned(a) || isConcerned(b))) ||
+      (tellingIn(this.before).has(castOf([a, b])) && (isConcerned(a) || isConcerned(b))) ||
       this.meets(a, b) ||
       this.meets(b, a)
     );

@@ -22,7 +22,7 @@ function awaitedIn({ lab, scope }: Trial): string {
   return scope.operations.map((operation) => lab.reach.keyOf(operation)).join(";");
 }
 
-function castOf(operations: readonly Operation[]): string {
+export function castOf(operations: readonly Operation[]): string {
   return JSON.stringify(operations.map(({ name }) => name).sort());
 }
 

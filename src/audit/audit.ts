@@ -29,7 +29,8 @@ import { verifier } from "./verify.js";
 function questionOf({ key, text, why, span, options, ...rest }: Inquiry, finding: string | undefined): Question {
   const publicOptions = options.map(({ dismisses: _, ...option }) => option);
   const said = why === undefined ? { text } : { text: `${text} ${why}`, parts: { ask: text, why } };
-  return { id: idOf(key), file: span.file, line: span.line, ...said, ...rest, options: publicOptions, finding };
+  const place = { file: span.file, line: span.line };
+  return { id: idOf(key), topic: key[0] ?? "", ...place, ...said, ...rest, options: publicOptions, finding };
 }
 
 function resultOf(name: CheckName, survey: Survey, unreadGap: string | undefined, hasFindings: boolean): CheckResult {

@@ -49,6 +49,7 @@ export function askToConfirm(translation: Translation): Question {
   const { operation, span, parts, text } = translation;
   return {
     id: idOf(operation === undefined ? ["reading"] : ["reading", operation]),
+    topic: "reading",
     text: `Is this what the document says${operation === undefined ? "" : ` about ${operation}`}?`,
     file: span.file,
     line: span.line,

@@ -13,8 +13,10 @@ function isScenario(rule: DesignRule): rule is Scenario {
   return "requests" in rule;
 }
 
+const TOPIC = "implied";
+
 function questionId({ name }: DesignRule): string {
-  return idOf(["implied", name]);
+  return idOf([TOPIC, name]);
 }
 
 /** With the stored answers applied, and without the rules that are `broken`. */
@@ -72,6 +74,7 @@ export function askWhetherItHolds(rule: DesignRule, atStake: readonly Finding[])
   const { name, span } = rule;
   return {
     id: questionId(rule),
+    topic: TOPIC,
     text: `The design seems to take for granted that "${name}". Must that hold?`,
     file: span.file,
     line: span.line,

@@ -5,7 +5,7 @@ import { groupsOf, remembered } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Finding, Fix, Option, Question } from "../model/report.js";
 import { InputError } from "../model/source.js";
-import { answersOf, letterAt, type Silence, silenceId } from "../model/unstated.js";
+import { answersOf, letterAt, SILENCE_TOPIC, type Silence, silenceId } from "../model/unstated.js";
 import { changesBetween } from "../write/changes.js";
 import { describeEdit, diffOfEdit } from "../write/describe.js";
 import { flawId } from "./examine.js";
@@ -167,6 +167,7 @@ export function askAbout({ silences }: Stake, atStake: readonly Finding[]): Ques
   const { file = "", line = 1 } = silences[0]?.span ?? {};
   return {
     id: silenceId(silences.map(({ name }) => name)),
+    topic: SILENCE_TOPIC,
     text: [ask, why].filter(Boolean).join(" "),
     ...(why && { parts: { ask, why } }),
     file,

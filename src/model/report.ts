@@ -22,6 +22,8 @@ export interface Moment {
   /** "A", "B"... for requests; otherwise a short name, such as "consumer" or "system". */
   readonly actor: string;
   readonly text: string;
+  /** Where this is all that it tells. Not part of the JSON report. */
+  readonly only?: "commit" | "crash" | "restart";
   readonly line: number;
   /** The watched values after this moment, in the order of `Story.watched`. */
   readonly values?: readonly string[];
@@ -31,12 +33,19 @@ export interface Moment {
   readonly note?: string;
 }
 
+export interface StoryActor {
+  readonly name: string;
+  /** Its full description: A is "POST /coupons/:id/use (id = 1)". */
+  readonly label: string;
+  /** Not part of the JSON report. */
+  readonly isRequest?: boolean;
+}
+
 /** A run, told in the design's own words. */
 export interface Story {
   /** The start values: "coupons 1 has remaining = 1". */
   readonly start: readonly string[];
-  /** Each actor's full description: A is "POST /coupons/:id/use (id = 1)". */
-  readonly actors: readonly { readonly name: string; readonly label: string }[];
+  readonly actors: readonly StoryActor[];
   readonly watched: readonly string[];
   readonly timeline: readonly Moment[];
 }
@@ -121,6 +130,8 @@ export interface Option {
 
 export interface Question {
   readonly id: string;
+  /** What kind of question it is: the first part of its id. Not part of the JSON report. */
+  readonly topic: string;
   /** The question, and then why it matters. */
   readonly text: string;
   /** Those two apart, where it says why. Not part of the JSON report. */

@@ -28,11 +28,12 @@ export interface Unstated {
 /** By the names of silences. */
 export type Answers = ReadonlyMap<string, boolean>;
 
-const TOPIC = "unstated:";
+export const SILENCE_TOPIC = "unstated";
+const ID_START = `${SILENCE_TOPIC}:`;
 
 /** Where any one of several safeguards would do, they share a question. */
 export function silenceId(names: readonly string[]): string {
-  return TOPIC + names.map((name) => idOf([name])).join("+");
+  return ID_START + names.map((name) => idOf([name])).join("+");
 }
 
 export function letterAt(index: number): string {
@@ -46,9 +47,9 @@ export function answersOf(names: readonly string[], key: string): Answers {
   return new Map(key === letterAt(names.length) ? names.map((name) => [name, false]) : []);
 }
 
-/** The silences that a question's id names. Empty unless it names only these. */
+/** The silences that the id of a stored answer names. Empty unless it names only these. */
 export function silencesIn(id: string, names: readonly string[]): string[] {
-  const slugs = id.startsWith(TOPIC) ? id.slice(TOPIC.length).split("+") : [];
+  const slugs = id.startsWith(ID_START) ? id.slice(ID_START.length).split("+") : [];
   const found = slugs.flatMap((slug) => names.find((name) => idOf([name]) === slug) ?? []);
   return found.length === slugs.length ? found : [];
 }

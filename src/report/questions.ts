@@ -2,9 +2,8 @@
 import { unmetExpectation } from "../checks/race-condition/unmet-expectation.js";
 import { uniqueBy } from "../model/collections.js";
 import { SEVERITIES, type Severity } from "../model/design.js";
-import { topicOf } from "../model/ids.js";
 import type { Finding, Fix, Option, Question, Report } from "../model/report.js";
-import { silenceId } from "../model/unstated.js";
+import { SILENCE_TOPIC } from "../model/unstated.js";
 import { inSentence } from "../model/wording.js";
 
 export const MOST_QUESTIONS = 5;
@@ -60,7 +59,7 @@ export function rankedQuestions(reports: readonly Report[]): Asked[] {
   const all = reports.flatMap((report) =>
     report.questions.filter((question) => !isConfirmation(question)).map((question) => askedOf(question, report)),
   );
-  const firsts = new Set(uniqueBy(all, ({ question }) => topicOf(question.id)));
+  const firsts = new Set(uniqueBy(all, ({ question }) => question.topic));
   const turn = (asked: Asked): number => Number(!firsts.has(asked));
   return all.toSorted((a, b) => rankOf(a) - rankOf(b) || turn(a) - turn(b));
 }
@@ -77,9 +76,9 @@ export function needsOptions({ stakes }: Asked): boolean {
 }
 
 /** The words that lead to what is at stake, and those that lead to the steps that prevent it. */
-export function leadsOf({ question: { id, options } }: Asked): { readonly no: string; readonly yes: string } {
+export function leadsOf({ question: { topic, options } }: Asked): { readonly no: string; readonly yes: string } {
   // A rule that is taken for granted is broken whatever the answer. The question is whether that matters.
-  if (!id.startsWith(silenceId([]))) return { no: "As written", yes: "If it must" };
+  if (topic !== SILENCE_TOPIC) return { no: "As written", yes: "If it must" };
   return options.length > 2 ? { no: "If none", yes: "The first means" } : { no: "If not", yes: "Yes means" };
 }
 

@@ -13,10 +13,11 @@ function compacted(timeline: readonly Moment[]): Moment[] {
   const rows: Moment[] = [];
   for (const moment of timeline) {
     const last = rows.at(-1);
-    const isCommit = moment.text === "commit" && !moment.mark && last?.actor === moment.actor && last.mark !== "fault";
-    const isRestart = moment.text === "restart" && last?.text === "crash";
+    const isCommit = moment.only === "commit" && !moment.mark && last?.actor === moment.actor && last.mark !== "fault";
+    const isRestart = moment.only === "restart" && last?.only === "crash";
     if (last && !last.note && (isCommit || isRestart)) {
-      rows.splice(-1, 1, { ...last, text: `${last.text}, ${moment.text}`, values: moment.values, note: moment.note });
+      const text = `${last.text}, ${moment.text}`;
+      rows.splice(-1, 1, { ...last, text, only: undefined, values: moment.values, note: moment.note });
     } else rows.push(moment);
   }
   return rows;
@@ -48,8 +49,8 @@ export function settingOf(story: Story): string[] {
   return story.start.length ? [...cast, `Start: ${story.start.join("; ")}`] : cast;
 }
 
-export function laneTitle(actor: string): string {
-  return /^[A-Z]\d*$/.test(actor) ? `request ${actor}` : actor;
+export function laneTitle({ actors = [] }: Partial<Story>, lane: string): string {
+  return actors.some(({ name, isRequest }) => name === lane && isRequest) ? `request ${lane}` : lane;
 }
 
 export function gapsOf(timeline: readonly Moment[]): Gap[] {

@@ -129,18 +129,20 @@ function effectNotes({ sideEffects }: Summary): string[] {
   );
 }
 
+type UnderstoodRow = [label: string, items: string[], areLong?: boolean];
+
 /** What was understood, as a label and its items; labels with no item are left out. */
-export function understood(summary: Summary): [label: string, items: string[]][] {
+export function understood(summary: Summary): UnderstoodRow[] {
   const marked = (name: string, inferred: boolean): string => (inferred ? `${name} (inferred)` : name);
-  const rows: [string, string[]][] = [
+  const rows: UnderstoodRow[] = [
     ["Entities", summary.entities.map(({ name, inferred }) => marked(name, inferred))],
     ["Relations", summary.relations.map(({ child, parent, inferred }) => marked(`${child} -> ${parent}`, inferred))],
     ["Lifecycles", summary.machines.map((m) => `${m.entity}.${m.field} (${counted(m.states.length, "state")})`)],
-    ["Operations", summary.operations.map(operationNote)],
+    ["Operations", summary.operations.map(operationNote), true],
     ["Resources", summary.resources.map((resource) => `${resource.name} (${resource.in})`)],
     ["Queues", queueNotes(summary)],
     ["Externals", summary.externals.map(({ name, effect }) => (effect === "none" ? name : `${name} (${effect})`))],
-    ["Side effects", effectNotes(summary)],
+    ["Side effects", effectNotes(summary), true],
   ];
   return rows.filter(([, items]) => items.length > 0);
 }

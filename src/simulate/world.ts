@@ -222,6 +222,12 @@ export function addressOf(resource: string, instance: number, key: readonly Valu
   return `${resource}\u0000${instance}\u0000${key.join("\u0000")}`;
 }
 
+/** Whether a cell holds a member, a field or a place of this key. */
+export function isUnder(cell: Pick<Cell, "resource" | "key">, resource: string, key: readonly Value[]): boolean {
+  if (cell.resource !== resource || cell.key.length <= key.length) return false;
+  return key.every((part, at) => String(part ?? "") === String(cell.key[at] ?? ""));
+}
+
 /** A key as the one value that a loop or an eviction handler gets. Used as a key again, it has the same address. */
 export function keyAsValue(key: readonly Value[]): Value {
   return key.length > 1 ? key.join("\u0000") : (key[0] ?? null);

@@ -3,13 +3,15 @@ import { itemsOf, labelOf, sameName, sourcesOf } from "./walk.js";
 
 export type ColumnsOf = (table: string) => readonly string[] | undefined;
 
+export const UNNAMED_COLUMN = "?column?";
+
 /** The name that PostgreSQL gives a selected value. */
 export function outputName(expr: Expr): string {
   if (expr.kind === "column" || expr.kind === "call") return expr.name;
   if (expr.kind === "cast") return outputName(expr.operand);
   if (expr.kind === "exists" || expr.kind === "case") return expr.kind;
   const [item] = expr.kind === "subquery" ? expr.query.items : [];
-  return item?.kind === "value" ? (item.alias ?? outputName(item.expr)) : "?column?";
+  return item?.kind === "value" ? (item.alias ?? outputName(item.expr)) : UNNAMED_COLUMN;
 }
 
 /** The names of the columns that a statement returns, in order. `*` gives nothing for a table that is not known. */

@@ -150,7 +150,8 @@ describe("the default text", () => {
   });
 
   it("does not say `if not` of a rule that is broken whatever the answer", () => {
-    const output = text({ ...BARE, questions: [silence({ id: "implied:no-overdraft", text: "Must that hold?" })] });
+    const implied = silence({ id: "implied:no-overdraft", topic: "implied", text: "Must that hold?" });
+    const output = text({ ...BARE, questions: [implied] });
     expect(output).toMatch(/As written \(high\): partial-write in .*A crash.*If it must: Write both/s);
   });
 
@@ -187,11 +188,11 @@ describe("the default text", () => {
 it("ranks questions by flaws at stake, then by their findings", () => {
   const findings = [finding({ id: "f" }), finding({ id: "g", severity: "low" })];
   const questions = [
-    question({ id: "low", finding: "g" }),
-    question({ id: "plain:a" }),
-    question({ id: "plain:b" }),
-    question({ id: "other" }),
-    question({ id: "critical", finding: "f" }),
+    question({ id: "low", topic: "low", finding: "g" }),
+    question({ id: "plain:a", topic: "plain" }),
+    question({ id: "plain:b", topic: "plain" }),
+    question({ id: "other", topic: "other" }),
+    question({ id: "critical", topic: "critical", finding: "f" }),
     question({ id: "confirm", confirms: {} }),
     silence({ id: "stake" }),
   ];

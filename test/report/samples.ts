@@ -3,8 +3,8 @@
 export const RACE = {
   start: ["coupons 1 has remaining = 1"],
   actors: [
-    { name: "A", label: "POST /coupons/:id/use (id = 1)" },
-    { name: "B", label: "POST /coupons/:id/use (id = 1)" },
+    { name: "A", label: "POST /coupons/:id/use (id = 1)", isRequest: true },
+    { name: "B", label: "POST /coupons/:id/use (id = 1)", isRequest: true },
   ],
   watched: ["remaining"],
   timeline: [
@@ -86,6 +86,7 @@ export function finding(changes = {}) {
 export function question(changes = {}) {
   return {
     id: "delete:comments",
+    topic: "delete",
     text: "What happens to comments when their user is deleted?",
     file: "design.md",
     line: 3,
@@ -110,6 +111,7 @@ export function silence(changes = {}) {
   });
   return question({
     id: "unstated:one_transaction",
+    topic: "unstated",
     text: "Are these two writes in one transaction?",
     options: [
       { key: "A", label: "Yes" },

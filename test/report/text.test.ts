@@ -52,9 +52,8 @@ describe("a finding", () => {
       { actor: "system", text: "restart", line: 1, values: ["new"], mark: "recovery" },
       { actor: "consumer", text: "charge again", line: 1, values: ["paid"], note: "charged twice" },
     ];
-    expect(
-      page(timelineLines({ start: [], actors: [], watched: ["status"], timeline }, PLAIN, 78)),
-    ).toMatchInlineSnapshot(`
+    const actors = [{ name: "A", label: "A", isRequest: true }];
+    expect(page(timelineLines({ start: [], actors, watched: ["status"], timeline }, PLAIN, 78))).toMatchInlineSnapshot(`
       "
           request A              relay                 system   consumer      status
       T0  insert orders 1 with                                                   new

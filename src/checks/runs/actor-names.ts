@@ -1,6 +1,6 @@
 import { seatName } from "../../explore/observed/request-names.js";
 import { unique } from "../../model/collections.js";
-import type { Story } from "../../model/report.js";
+import type { StoryActor } from "../../model/report.js";
 import type { Attempt } from "../../simulate/world.js";
 import { pairsText } from "./value-text.js";
 
@@ -8,7 +8,7 @@ const ROLES: Readonly<Record<string, string>> = { queue: "consumer", evict: "han
 
 /** Names the actors of a run: requests by letter, in the order in which they first act, and all else by its kind. */
 export class Cast {
-  readonly actors: Story["actors"][number][] = [];
+  readonly actors: StoryActor[] = [];
   private readonly names = new Map<unknown, string>();
   private readonly countsByRole = new Map<string, number>();
   private readonly tellsInstances: boolean;
@@ -50,6 +50,7 @@ export class Cast {
     this.actors.push({
       name,
       label: details.length > 0 ? `${operation.name} (${details.join(", ")})` : operation.name,
+      isRequest: kind === "request",
     });
     return name;
   }

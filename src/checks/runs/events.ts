@@ -2,7 +2,9 @@ import type { Anomaly } from "../../explore/observed/anomaly.js";
 import type { Difference, Home } from "../../explore/observed/differences.js";
 import type { Site } from "../../fixes/flaw.js";
 import { type Design, named } from "../../model/design.js";
+import { statementOf } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
+import { UNNAMED_COLUMN } from "../../sql/output-names.js";
 
 export function isOutward(event: Event): event is EventOf<"call" | "publish"> {
   return event.kind === "call" || event.kind === "publish";
@@ -16,6 +18,11 @@ export function receiverOf(event: EventOf<"call" | "publish">): string {
 /** The table that its statement is aimed at, unless it only reads. */
 export function tableWrittenBy(event: Event | undefined): string | undefined {
   return event?.kind === "sql" && event.statement.kind !== "select" ? event.statement.table : undefined;
+}
+
+/** The columns of its answer that the design has a name for. A query inside an expression has none. */
+export function namedColumns({ step, answer }: EventOf<"sql">): string[] {
+  return step && statementOf(step) ? Object.keys(answer.rows[0] ?? {}).filter((name) => name !== UNNAMED_COLUMN) : [];
 }
 
 /** How the outcome of a race differs from the nearest sound one. Other anomalies have no such differences. */

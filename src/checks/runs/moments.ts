@@ -11,6 +11,7 @@ import { counted } from "../../model/wording.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { printControl } from "../../sql/parse/control.js";
 import { tablesRead } from "../../sql/scope.js";
+import { namedColumns } from "./events.js";
 import type { ToldRun } from "./needed-events.js";
 import { rowText, statementText } from "./phrases.js";
 import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
@@ -66,7 +67,8 @@ function changeText(scene: Scene, event: EventOf<"sql">): string {
   return scene.needsRow(table) ? `${text} in ${rowText(design, table, after)}` : text;
 }
 
-function readText({ design, witness }: Scene, { statement, answer, lagging, by, step }: EventOf<"sql">): string {
+function readText({ design, witness }: Scene, event: EventOf<"sql">): string {
+  const { statement, answer, lagging, by, step } = event;
   const [table] = tablesRead(statement);
   const [row] = answer.rows;
   const lag = lagging ? `${step && "replica" in step && step.replica ? "replica" : "the read"} is behind: ` : "";
@@ -77,9 +79,7 @@ function readText({ design, witness }: Scene, { statement, answer, lagging, by, 
   if (!row) return `${isLocking ? "lock, and " : lag}find no row in ${table}`;
   if (answer.rows.length > 1) return `${verb} ${counted(answer.rows.length, "row")} of ${table}`;
   const entity = named(design.entities, table);
-  const columns = Object.keys(row).filter(
-    (column) => !(entity && primaryKeyOf(entity).includes(column)) && !/^[$?]/.test(column),
-  );
+  const columns = namedColumns(event).filter((column) => !(entity && primaryKeyOf(entity).includes(column)));
   return columns.length > 0
     ? `${verb} ${pairsText(row, witness.telling(columns, by, MOST_COLUMNS))}`
     : `${verb} ${rowText(design, table, answer.reads[0]?.row.values)}`;

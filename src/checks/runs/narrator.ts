@@ -17,6 +17,11 @@ function markOf(event: Event, gap: Diagnosis["gap"]): Moment["mark"] {
   return event.kind === "restart" || event.kind === "time" || event.kind === "start" ? "recovery" : undefined;
 }
 
+function onlyOf(event: Event): Moment["only"] {
+  if (event.kind === "fault") return event.fault === "crash" ? "crash" : undefined;
+  return !event.exchange && (event.kind === "commit" || event.kind === "restart") ? event.kind : undefined;
+}
+
 const FOLDED: readonly Event["kind"][] = ["end", "show", "rollback"];
 
 function passesCheck(event: Event): boolean {
@@ -61,7 +66,7 @@ export class Narrator {
   private add(event: Event, actor: string, text: string, { world, previous }: Trail): void {
     const line = event.step?.span.line ?? event.by?.program.operation.span.line ?? this.timeline.at(-1)?.line ?? 1;
     const values = this.valuesIn(event.kind === "start" && previous ? previous.world : world);
-    this.timeline.push({ actor, text, line, values, mark: markOf(event, this.gap) });
+    this.timeline.push({ actor, text, only: onlyOf(event), line, values, mark: markOf(event, this.gap) });
     this.lookup = isLookup(event) ? { isOk: false } : undefined;
   }
 
@@ -80,7 +85,7 @@ export class Narrator {
     if (isTold) this.amend({ mark: last?.mark ?? markOf(event, this.gap) });
     else if (isLateCommit && this.timeline.at(-1)?.actor === actor) this.amend({ values: this.valuesIn(move.world) });
     else if (last && FOLDED.includes(event.kind)) {
-      this.amend({ text: last.mark === "fault" ? last.text : `${last.text}, ${text}` });
+      if (last.mark !== "fault") this.amend({ text: `${last.text}, ${text}`, only: undefined });
       if (this.lookup) this.lookup.isOk = false;
     } else this.add(event, actor, text, move);
   }

@@ -11,9 +11,10 @@ import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isGenerated } from "../../simulate/generated.js";
-import { type Attempt, addressOf, type Cell, SHARED, type World } from "../../simulate/world.js";
+import { type Attempt, addressOf, isUnder, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Diagnosis } from "./diagnosis.js";
+import { namedColumns } from "./events.js";
 import { answerSeen } from "./redis/phrases.js";
 import { pairsText, valueText } from "./value-text.js";
 import { watchRows, watchWrite } from "./watched-values.js";
@@ -29,12 +30,6 @@ export interface StaleRead {
   readonly use?: Event;
 }
 
-/** The write is to a member or a field of this key of Redis. */
-function isMemberOf({ resource, key }: Pick<Cell, "resource" | "key">, { event }: Write): boolean {
-  if (event.kind !== "write" || event.cell.resource !== resource || event.cell.key.length <= key.length) return false;
-  return addressOf(resource, SHARED, event.cell.key.slice(0, key.length)) === addressOf(resource, SHARED, key);
-}
-
 function spoils(
   lab: AnalysedDesign,
   read: EventOf<"sql" | "get">,
@@ -42,7 +37,10 @@ function spoils(
   write: Write,
   worlds: readonly (readonly [World, World])[],
 ): boolean {
-  if (read.kind === "get" && read.whole) return isMemberOf(read.cell, write) && write.standsAt > at;
+  if (read.kind === "get" && read.whole) {
+    const { event, standsAt } = write;
+    return event.kind === "write" && isUnder(event.cell, read.cell.resource, read.cell.key) && standsAt > at;
+  }
   if (read.kind === "get")
     return write.id === addressOf(read.cell.resource, read.cell.instance, read.cell.key) && write.standsAt > at;
   const { statement, environment, answer } = read;
@@ -144,9 +142,7 @@ export function sawText({ read, spoiler, columns: changed }: StaleRead): string 
   if (old && spoiler.after && changed.length > 0 && read.answer.reads.length === 1)
     return pairsText(old, changed.slice(0, 2));
   const [row] = read.statement.kind === "select" ? read.answer.rows : [];
-  const columns = Object.keys(row ?? {}).filter(
-    (column) => !/^[$?]/.test(column) && !isGenerated(row?.[column] ?? null),
-  );
+  const columns = namedColumns(read).filter((column) => !isGenerated(row?.[column] ?? null));
   if (row && columns.length > 0) return pairsText(row, columns.slice(0, 2));
   return read.statement.kind === "select" && !row
     ? `no such row in ${spoiler.subject}`

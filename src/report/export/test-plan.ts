@@ -42,7 +42,7 @@ function findingCase({ id, message, start = [], actors = [], timeline = [], test
     notes: [
       message,
       ...start.map((fact) => `Given: ${fact}`),
-      ...actors.map(({ name, label }) => `${laneTitle(name)}: ${label}`),
+      ...actors.map(({ name, label }) => `${laneTitle({ actors }, name)}: ${label}`),
       ...timeline.map(({ actor, text, note }, index) => `T${index} ${actor}: ${text}${note ? ` (${note})` : ""}`),
       `Test: ${test}`,
     ],

@@ -35,7 +35,7 @@ function swimlanes(story: Story): Markup {
     gaps.some(({ from, to }) => to - from > 1) &&
     html`<p class="quiet">Shaded: the gap between a check and its use.</p>`;
   const head = [
-    lanes.map((lane) => html`<th scope="col">${laneTitle(lane)}</th>`),
+    lanes.map((lane) => html`<th scope="col">${laneTitle(story, lane)}</th>`),
     story.watched.map((name) => html`<th scope="col" class="value">${name}</th>`),
   ];
   return html`<div class="scroll"><table class="lanes"><thead><tr><td></td>${head}</tr></thead><tbody>${rows}</tbody></table></div>${legend}`;

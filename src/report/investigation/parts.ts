@@ -7,7 +7,6 @@ import {
   type Investigation,
   type LagSummary,
 } from "../../model/evidence/report.js";
-import { topicOf } from "../../model/ids.js";
 import { counted } from "../../model/wording.js";
 import { firstOf, MORE_IN_JSON } from "../wording.js";
 
@@ -153,7 +152,8 @@ function recoveryBlocks({ recovery }: Investigation): ReportBlock[] {
 export function partsOf(report: Investigation): ReportPart[] {
   const { inventory, invariants, fixes, warnings } = report;
   const full = foremost(report.findings);
-  const rulesOf = (ids: readonly string[]): string => unique(ids.map(topicOf)).join(", ");
+  const rules = new Map(report.findings.map(({ id, rule }) => [id, rule]));
+  const rulesOf = (ids: readonly string[]): string => unique(ids.map((id) => rules.get(id))).join(", ");
   const parts: (readonly [string, ReportBlock[]])[] = [
     ["Not examined", list(report.notExamined)],
     ["Warnings", list(warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`))],

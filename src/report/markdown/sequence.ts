@@ -23,6 +23,6 @@ export function sequenceDiagram(story: Story): string {
       ...(remarks.length ? [`Note over S: ${label(remarks.join(", "))}`] : []),
     ];
   });
-  const participants = lanes.map((lane, index) => `participant P${index} as ${label(laneTitle(lane))}`);
+  const participants = lanes.map((lane, index) => `participant P${index} as ${label(laneTitle(story, lane))}`);
   return ["sequenceDiagram", ...participants, "participant S as state", ...steps].join("\n  ");
 }

@@ -17,10 +17,9 @@ import { labelled } from "./table.js";
 const INNER = WIDTH - 2;
 
 function understoodLines({ summary }: Report): string[] {
-  const rows = understood(summary).flatMap(([label, items]): [string, string][] => {
-    const isOneToALine = label === "Operations" || label === "Side effects";
-    return (isOneToALine ? items : [items.join(", ")]).map((text, index) => [index ? "" : label, text]);
-  });
+  const rows = understood(summary).flatMap(([label, items, areLong]) =>
+    (areLong ? items : [items.join(", ")]).map((text, index): [string, string] => [index ? "" : label, text]),
+  );
   return labelled(rows, INNER, "  ");
 }
 

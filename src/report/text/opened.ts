@@ -1,7 +1,6 @@
 /** A finding or a question in full, for `explain`. */
 import { CATALOGUE } from "../../checks/rules.js";
-import { topicOf } from "../../model/ids.js";
-import type { Finding, Report } from "../../model/report.js";
+import type { Finding, Question, Report } from "../../model/report.js";
 import { ruleSummaryLines } from "../guide.js";
 import { askedOf, stakesOf } from "../questions.js";
 import { findingLines } from "./finding.js";
@@ -10,8 +9,12 @@ import { paragraphs, WIDTH, wrap } from "./layout.js";
 import { questionLines } from "./question.js";
 import type { Style } from "./style.js";
 
+function itemsIn(report: Report): (Finding | Question)[] {
+  return [...report.findings, ...report.accepted, ...report.questions, ...stakesOf(report)];
+}
+
 export function idsIn(report: Report): string[] {
-  return [...report.findings, ...report.accepted, ...report.questions, ...stakesOf(report)].map(({ id }) => id);
+  return itemsIn(report).map(({ id }) => id);
 }
 
 function itemBlocks(report: Report, isWanted: (id: string) => boolean, style: Style): string[][] {
@@ -35,7 +38,8 @@ function itemBlocks(report: Report, isWanted: (id: string) => boolean, style: St
 export function openedLines(wanted: string, reports: readonly Report[], style: Style): string[] {
   const ids = reports.flatMap(idsIn);
   const chosen = new Set(ids.includes(wanted) ? [wanted] : ids.filter((id) => id.startsWith(wanted.replace(/…$/, ""))));
-  const rules = CATALOGUE.filter((rule) => [...chosen].some((id) => topicOf(id) === rule.id));
+  const items = reports.flatMap(itemsIn).filter(({ id }) => chosen.has(id));
+  const rules = CATALOGUE.filter(({ id }) => items.some((item) => ("rule" in item ? item.rule : item.topic) === id));
   return paragraphs([
     ...reports.flatMap((report) => itemBlocks(report, (id) => chosen.has(id), style)),
     ...rules.map((rule) => part(rule.id, [ruleSummaryLines(rule, style)], style)),

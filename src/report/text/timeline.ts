@@ -52,7 +52,7 @@ function planOf(story: Story, style: Style, width: number): Plan {
       if (moment.actor === lane) return bar + textOf(moment);
       return bar && moment.mark === "stale" ? bar + STALE : bar;
     });
-    return widest([printable(laneTitle(lane)), ...texts]);
+    return widest([printable(laneTitle(story, lane)), ...texts]);
   });
   const share = (values: readonly number[], least: number): number[] | undefined => {
     const widths = shareWidths(wanted, width - clockWidth - total(values) - GUTTER * lanes.length);
@@ -130,7 +130,7 @@ function rowLines(plan: Plan, moment: Moment, index: number): string[] {
 
 function headerLines(plan: Plan): string[] {
   if (plan.lanes.length === 0) return [];
-  const lanes = plan.lanes.map((lane, index) => wrap(laneTitle(lane), "", plan.laneWidths[index]));
+  const lanes = plan.lanes.map((lane, index) => wrap(laneTitle(plan.story, lane), "", plan.laneWidths[index]));
   const values = plan.valueWidths.map((width, column) =>
     wrap(plan.story.watched[column] ?? "", "", width).map((line) => padStart(line, width)),
   );

@@ -13,11 +13,14 @@ const AS_POSTGRES: Readonly<Partial<Record<TableLock["mode"], TableLock["mode"]>
   read: "share",
   write: "access exclusive",
 };
-const TABLE = "table ";
 
 function requestOf(resource: string, mode: TableLock["mode"], table?: string): LockRequest {
   const at = TABLE_LOCK_MODES.indexOf(AS_POSTGRES[mode] ?? mode);
   return { resource, modes: 0b1000_0000 >> at, conflicts: Number.parseInt(CONFLICTS[at] ?? "", 2), table };
+}
+
+function tableRequest(table: string, mode: TableLock["mode"]): LockRequest {
+  return requestOf(`table ${table}`, mode, table);
 }
 
 /** A connection's locks are filed under the first of its sessions. */
@@ -26,8 +29,7 @@ function holderOf(session: Session): Session {
 }
 
 export function withoutLocksOf(held: readonly Held[], session: Session, tablesOnly: boolean): readonly Held[] {
-  const goes = (lock: Held): boolean =>
-    lock.session === holderOf(session) && (!tablesOnly || lock.resource.startsWith(TABLE));
+  const goes = (lock: Held): boolean => lock.session === holderOf(session) && (!tablesOnly || lock.table !== undefined);
   return held.some(goes) ? held.filter((lock) => !goes(lock)) : held;
 }
 
@@ -37,7 +39,7 @@ function take(run: Run, request: LockRequest, forConnection: boolean): void {
     run.waitFor(request);
     run.connectionLocks = [
       ...run.connectionLocks,
-      { session: holderOf(run.own.session), resource: request.resource, modes: request.modes },
+      { session: holderOf(run.own.session), resource: request.resource, modes: request.modes, table: request.table },
     ];
   }
 }
@@ -66,7 +68,7 @@ export function lockTables(run: Run, locks: readonly TableLock[], nowait: boolea
   if (forConnection) run.perform(() => unlockTables(run));
   for (const { table, mode } of forConnection ? locks.toSorted((a, b) => (a.table < b.table ? -1 : 1)) : locks) {
     run.perform(() => {
-      const request = requestOf(TABLE + table, mode, table);
+      const request = tableRequest(table, mode);
       if (nowait && run.isBlocked(request)) refuse("lock not available", `${table} is locked`);
       take(run, request, forConnection);
     });
@@ -79,5 +81,5 @@ export function unlockTables(run: Run): void {
 
 /** The lock that any statement takes on a table that it uses. It is kept only where some step locks that table. */
 export function useTable(run: Run, { name, schema }: Table, mode: TableLock["mode"]): void {
-  if (schema.features.lockedTables.has(name)) run.perform(() => run.acquire(requestOf(TABLE + name, mode, name)));
+  if (schema.features.lockedTables.has(name)) run.perform(() => run.acquire(tableRequest(name, mode)));
 }

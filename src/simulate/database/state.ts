@@ -27,6 +27,8 @@ export interface Held {
   readonly session: Session;
   readonly resource: string;
   readonly modes: number;
+  /** Absent for a lock on a name. */
+  readonly table?: string;
 }
 
 /** A moment of a transaction that it can go back to. */

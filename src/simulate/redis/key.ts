@@ -2,7 +2,7 @@ import { hasMembers, type KeyFamily, resourcesOfFamily } from "../../model/redis
 import type { Value } from "../../model/sql.js";
 import { deadlineAfter } from "../clock.js";
 import type { Turn } from "../turn.js";
-import { addressOf, type Cell, type Cells, type Expiry, SHARED } from "../world.js";
+import { addressOf, type Cell, type Cells, type Expiry, isUnder, SHARED } from "../world.js";
 import { markTouched } from "./connection.js";
 
 /** A field, a member with its score, or a place in a list with its element. A string is one item. */
@@ -15,8 +15,7 @@ export interface KeyItem {
 export function cellsOfKey(cells: Cells, family: KeyFamily, parts: readonly Value[]): Cell[] {
   if (!hasMembers(family))
     return resourcesOfFamily(family).flatMap((resource) => cells.get(addressOf(resource, SHARED, parts)) ?? []);
-  const prefix = addressOf(family.name, SHARED, [...parts, ""]);
-  return [...cells].flatMap(([address, cell]) => (address.startsWith(prefix) ? cell : []));
+  return [...cells.values()].filter((cell) => isUnder(cell, family.name, parts));
 }
 
 export function itemOfCell(family: KeyFamily, { resource, key, value }: Cell): KeyItem {

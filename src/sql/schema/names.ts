@@ -3,7 +3,7 @@ import { unique } from "../../model/collections.js";
 import type { Exclusion } from "../../model/entity.js";
 import type { Dialect, Expr } from "../../model/sql.js";
 import { columnsNamedIn } from "../columns.js";
-import { outputName } from "../output-names.js";
+import { outputName, UNNAMED_COLUMN } from "../output-names.js";
 import { sameName } from "../walk.js";
 import type { DeclaredCheck, DeclaredKey, DeclaredReference, Opaque, SchemaTable } from "./parts.js";
 
@@ -37,7 +37,8 @@ export function columnsOf(constraint: DeclaredConstraint, { columns }: Pick<Sche
 }
 
 function partName(part: Expr): string {
-  return outputName(part).replace("?column?", "expr");
+  const name = outputName(part);
+  return name === UNNAMED_COLUMN ? "expr" : name;
 }
 
 /** What stands between the table's name and the ending, and that ending. */

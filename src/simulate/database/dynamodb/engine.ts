@@ -1,9 +1,9 @@
 import type { Engine } from "../engine.js";
 import { blockers } from "../postgres/locks.js";
 import { refuse } from "../refusal.js";
-import { DynamoStorage, FAILED_CONDITION } from "./storage.js";
+import { DynamoStorage, type FailedCondition } from "./storage.js";
 
-export const dynamodb: Engine = {
+export const dynamodb: Engine<FailedCondition> = {
   open: (run, plan) => new DynamoStorage(run, plan),
   blockers,
   queues: false,
@@ -16,9 +16,8 @@ export const dynamodb: Engine = {
   undo: ({ own }, { writes }) => {
     own.writes = writes;
   },
-  beforeCommit: (_, { notes }) => {
-    const failed = notes.find(({ key }) => key.startsWith(FAILED_CONDITION));
-    if (failed) refuse("check", `the transaction is cancelled: ${failed.key}`);
+  beforeCommit: (_, { notes: [failed] }) => {
+    if (failed) refuse("check", `the transaction is cancelled: a condition fails on ${failed.table}`);
   },
   afterCommit: (state) => state,
 };

@@ -6,15 +6,19 @@ import { UPDATE } from "../postgres/locks.js";
 import { SnapshotStorage } from "../postgres/snapshot-storage.js";
 import { refuse } from "../refusal.js";
 import type { Run } from "../run.js";
+import type { Keyed } from "../state.js";
 import type { Table, Version } from "../table.js";
 
-export const FAILED_CONDITION = "a condition fails on";
+/** A write whose condition has failed. That cancels its transaction at the commit. */
+export interface FailedCondition extends Keyed {
+  readonly table: string | undefined;
+}
 
 /**
  * A transaction is one request, so no write can come between its statements. The model sends them one by one, and
  * gets the same outcomes by keeping the store's other writes back until the transaction ends.
  */
-function takeTurn(run: Run, { store, table, writes }: Plan): void {
+function takeTurn(run: Run<FailedCondition>, { store, table, writes }: Plan): void {
   const request = { resource: `request ${store}`, modes: UPDATE, table: table?.name };
   if (!run.own.single) run.acquire(request);
   else if (writes) run.waitFor(request);
@@ -27,9 +31,9 @@ function hasCondition({ statement, table }: Plan): boolean {
 }
 
 /** Items are kept as PostgreSQL keeps rows, which also runs what DynamoDB would refuse as it is meant. */
-export class DynamoStorage extends SnapshotStorage {
+export class DynamoStorage extends SnapshotStorage<FailedCondition> {
   constructor(
-    run: Run,
+    run: Run<FailedCondition>,
     private readonly plan: Plan,
   ) {
     if (plan.table) takeTurn(run, plan);
@@ -51,7 +55,7 @@ export class DynamoStorage extends SnapshotStorage {
     const { run, plan } = this;
     super.finish();
     if (!run.own.single && run.changes.length === 0 && hasCondition(plan))
-      run.note({ key: `${FAILED_CONDITION} ${plan.table?.name}` });
+      run.note({ key: `failed ${plan.table?.name}`, table: plan.table?.name });
   }
 
   #useOnce({ place, table }: Version): void {

@@ -32,6 +32,17 @@ export function insertedInto(entity: Entity, insert: Insert, column: string): Ex
   return (selected ? [selected] : insert.values).flatMap((row) => row[columns.indexOf(column)] ?? []);
 }
 
+/** For an insert of one row that lists its columns: what the row gets in a column, as given or by default. */
+export function newRowOf(design: Design, statement: Statement): ((column: string) => Expr | undefined) | undefined {
+  if (statement.kind !== "insert" || statement.values.length !== 1 || statement.columns.length === 0) return undefined;
+  const given = pinsOf(statement);
+  return (column) => given.get(column) ?? named(entityOf(design, statement)?.columns ?? [], column)?.default;
+}
+
+export function isNewUuid(value: Expr | undefined): boolean {
+  return value?.kind === "call" && value.name === "uuid";
+}
+
 /** What an update, or the second half of an upsert, sets a column to. */
 export function assignedTo(statement: Statement, column: string): Expr | undefined {
   return rowUpdateOf(statement)?.set?.find((assignment) => assignment.column === column)?.value;

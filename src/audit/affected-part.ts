@@ -12,7 +12,7 @@ import { rivalsOf } from "../explore/experiments/sequences/tree.js";
 import { type Flaw, racersOf, type Site } from "../fixes/flaw.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import type { Edit } from "../model/edit.js";
+import { changesOnly, type Edit } from "../model/edit.js";
 import type { Entity } from "../model/entity.js";
 import { queueOf } from "../model/queues.js";
 import type { Select } from "../model/sql.js";
@@ -64,7 +64,6 @@ function usersOf(design: Design, names: Iterable<string>): Operation[] {
 }
 
 function changesOnlyLifecycles(design: Design, edit: Edit): boolean {
-  const { entities = [], ...rest } = edit;
   const isAlike = (entity: Entity): boolean => {
     const old = named(design.entities, entity.name);
     return (
@@ -74,7 +73,7 @@ function changesOnlyLifecycles(design: Design, edit: Edit): boolean {
       )
     );
   };
-  return Object.values(rest).every((value) => Array.isArray(value) && value.length === 0) && entities.every(isAlike);
+  return changesOnly(edit, "entities") && (edit.entities ?? []).every(isAlike);
 }
 
 /** The nearest tables through references, in both directions. */

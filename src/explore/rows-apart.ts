@@ -9,10 +9,11 @@ import {
   tablesTouched,
   tablesWritten,
 } from "../analysis/access/footprint.js";
-import { rowOf } from "../analysis/access/of-instructions.js";
+import { rowDeletedBy, rowOf } from "../analysis/access/of-instructions.js";
 import { tablesBelow } from "../analysis/access/references.js";
 import { flowOf } from "../analysis/dataflow/flow.js";
 import { columnSlot, partsOf, type Slot } from "../analysis/dataflow/slots.js";
+import { isNewUuid, newRowOf } from "../analysis/statements.js";
 import { memoised, unique } from "../model/collections.js";
 import { named, type Operation } from "../model/design.js";
 import { primaryKeyOf } from "../model/entity.js";
@@ -20,7 +21,6 @@ import { hasLanes, queueOf } from "../model/queues.js";
 import type { Statement } from "../model/sql.js";
 import { allExpressions, statementsIn, variablesIn } from "../sql/walk.js";
 import type { Lab } from "./prepared-design.js";
-import { isNewUuid } from "./search/lock-order.js";
 import { isReadCommitted, locksOnlyRows } from "./search/merged-steps.js";
 import { traitsOf } from "./search/program-traits.js";
 
@@ -40,12 +40,12 @@ function statementsOn({ machine, design }: Lab, operation: Operation, table: str
 
 /** It adds one row, whose key is a serial number or a new uuid. */
 function addsNewRow({ design, machine }: Lab, operation: Operation, statement: Statement, key: Slot): boolean {
-  if (statement.kind !== "insert" || statement.values.length !== 1 || statement.onConflict) return false;
+  const stored = newRowOf(design, statement);
+  if (!stored || statement.kind !== "insert" || statement.onConflict) return false;
   const { owner, name } = partsOf(key);
   const column = named(named(design.entities, owner)?.columns ?? [], name);
-  const at = statement.columns.indexOf(name);
-  if (at < 0) return statement.columns.length > 0 && (column?.serial === true || isNewUuid(column?.default));
-  const value = statement.values[0]?.[at];
+  if (column?.serial && !statement.columns.includes(name)) return true;
+  const value = stored(name);
   if (value?.kind !== "variable") return isNewUuid(value);
   const { instructions, slots } = machine.programOf(operation);
   const binders = instructions.filter(({ binds }) => binds.includes(slots.get(value.name) ?? -1));
@@ -101,8 +101,8 @@ function staysOnItsRows(lab: Lab, racer: Operation, table: string, key: Slot): b
     statementsIn(statement).length === 1 && tablesTouched(footprintOfStatement(statement, design)).join() === table;
   const isOnOneRow = (operation: Operation, statement: Statement): boolean => {
     if (statement.kind === "insert") return addsNewRow(lab, operation, statement, key);
-    const keyed = statement.kind === "delete" ? { ...statement, kind: "update" as const, set: [] } : statement;
-    return rowOf(keyed, design)?.kind === "variable";
+    const row = statement.kind === "delete" ? rowDeletedBy(statement, design) : rowOf(statement, design);
+    return row?.kind === "variable";
   };
   return lab.scopeOf(racer).operations.every((operation) => {
     const statements = statementsOn(lab, operation, table);

@@ -38,3 +38,11 @@ export function applyEdit(design: Design, edit: Edit): Design {
     scenarios: replaceByName(design.scenarios, edit.scenarios),
   };
 }
+
+/** Whether it leaves all but these parts of a design alone. */
+export function changesOnly(edit: Edit, ...parts: readonly (keyof Edit)[]): boolean {
+  return Object.entries(edit).every(
+    ([part, value]) =>
+      parts.includes(part as keyof Edit) || value === undefined || (Array.isArray(value) && value.length === 0),
+  );
+}

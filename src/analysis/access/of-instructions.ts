@@ -1,7 +1,7 @@
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
-import type { Expr, Statement } from "../../model/sql.js";
+import type { Delete, Expr, Statement } from "../../model/sql.js";
 import { featuresOf } from "../../simulate/database/features.js";
 import type { ExprOf } from "../../simulate/expression/compile.js";
 import type { Machine } from "../../simulate/machine.js";
@@ -44,6 +44,11 @@ export function rowOf(statement: Statement, { entities }: Pick<Design, "entities
   if (statement.kind === "update" && statement.set.some(({ column }) => isIndexed(entity, column))) return undefined;
   const value = equalitiesOf(statement.where).find(({ column }) => column.name === primaryKeyOf(entity)[0])?.value;
   return value?.kind === "literal" || value?.kind === "variable" ? value : undefined;
+}
+
+/** What the primary key must equal in a DELETE, whatever happens to the rows that refer to it. */
+export function rowDeletedBy(statement: Delete, design: Pick<Design, "entities">): Point | undefined {
+  return rowOf({ ...statement, kind: "update", set: [] }, design);
 }
 
 function isIndexed({ keys, references, columns, exclusions, triggers }: Entity, column: string): boolean {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
-import type { Difference } from "../../explore/observed/differences.js";
+import { type Difference, isUnsaidRepeat } from "../../explore/observed/differences.js";
 import { isEcho } from "../../explore/observed/setup.js";
 import type { Trail } from "../../explore/observed/trail.js";
 import { historyOf, isDeed } from "../../explore/observed/writes.js";
@@ -146,9 +146,7 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
   const isRepeatItself = isMereRepeat(fault?.fault);
   // What follows from a repeated request is mended where that request first does its work again.
   const sentAgain = deeds.find(isOfOtherTry);
-  const isUnsaid = ({ fact }: Difference): boolean =>
-    fact.kind === "effect" && named(design.externals, fact.subject)?.isRepeatUnsaid === true;
-  const isOnlyNotice = differences.every((each) => each.kind === "extra" && each.repeats && isUnsaid(each));
+  const isOnlyNotice = differences.every((each) => isUnsaidRepeat(design, each));
   return {
     ...diagnosis,
     // Most accept this, so it is low, and has an id of its own that a graver repeat does not share.

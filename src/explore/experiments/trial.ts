@@ -51,6 +51,7 @@ export class Trial implements TrialSetup {
   /** Some run has used one key for two different calls, so their order matters. */
   private hasMixedKeys = false;
   private idleTrail: Trail | undefined;
+  private windows: readonly number[] | undefined;
 
   constructor(
     readonly lab: Lab,
@@ -85,10 +86,15 @@ export class Trial implements TrialSetup {
     return workLens(this.lab);
   }
 
+  private get hasSeveralWindows(): boolean {
+    this.windows ??= pollWindows(this.polls);
+    return this.windows.length > 1;
+  }
+
   /** The trail, gone on until the system is at rest. Equal worlds settle once. */
   settled(trail: Trail): Trail {
     const { world } = trail;
-    const isGradual = this.settlesGradually && pollWindows(this.polls).length > 1;
+    const isGradual = this.settlesGradually && this.hasSeveralWindows;
     const isQuiet = this.polls.length === 0 && world.messages.length + world.abandonedLocks.length === 0;
     if (isQuiet || world.actors.some(({ phase }) => phase.kind !== "ended" && phase.kind !== "new"))
       return settle(this.lab.machine, trail, this.polls, isGradual);

@@ -58,3 +58,10 @@ export type Difference =
 export function isNotification(design: Design, { fact }: Difference): boolean {
   return fact.kind === "effect" && named(design.externals, fact.subject)?.effect === "notification";
 }
+
+/** A notification goes out twice, and nobody has said that this is harmless. */
+export function isUnsaidRepeat(design: Design, difference: Difference): boolean {
+  const { kind, subject } = difference.fact;
+  const isRepeat = difference.kind === "extra" && difference.repeats && kind === "effect";
+  return isRepeat && named(design.externals, subject)?.isRepeatUnsaid === true;
+}

@@ -8,7 +8,7 @@ import { changedSteps, type StepChanges } from "../../analysis/changed-steps.js"
 import { mirrorsOf } from "../../analysis/state/declared-mirrors.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
-import type { Edit } from "../../model/edit.js";
+import { changesOnly, type Edit } from "../../model/edit.js";
 import { hasLanes, isDelayed } from "../../model/queues.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Anomaly } from "../observed/anomaly.js";
@@ -34,10 +34,10 @@ const tellingIn = memoised(({ anomalies }: Earlier): ReadonlySet<string> => {
 });
 
 /** All that it declares is a table of its own. */
-function changesOnlySteps({ entities = [], operations: _, ...rest }: Edit, design: Design): boolean {
+function changesOnlySteps(edit: Edit, design: Design): boolean {
   return (
-    Object.values(rest).every((value) => value === undefined || (Array.isArray(value) && value.length === 0)) &&
-    entities.every(({ name, references }) => !named(design.entities, name) && references.length === 0)
+    changesOnly(edit, "operations", "entities") &&
+    (edit.entities ?? []).every(({ name, references }) => !named(design.entities, name) && references.length === 0)
   );
 }
 

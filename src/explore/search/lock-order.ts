@@ -3,6 +3,7 @@
 import { footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { parentsOf, tablesBelow } from "../../analysis/access/references.js";
+import { entityOf, isNewUuid, newRowOf } from "../../analysis/statements.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
@@ -133,22 +134,12 @@ export function locksOf(statement: Statement, design: Design): Locks {
   };
 }
 
-export function isNewUuid(value: Expr | undefined): boolean {
-  return value?.kind === "call" && value.name === "uuid";
-}
-
 /** It adds one row, and each unique key of that row has a new uuid in it. So it waits for no other row of its table. */
 function addsFreshRow(statement: Statement, design: Design): boolean {
-  if (statement.kind !== "insert" || statement.values.length !== 1 || statementsIn(statement).length > 1) return false;
-  const { keys = [], columns = [] } = named(design.entities, statement.table) ?? {};
-  const isFresh = (name: string): boolean => {
-    const at = statement.columns.indexOf(name);
-    return isNewUuid(at < 0 ? named(columns, name)?.default : statement.values[0]?.[at]);
-  };
-  return (
-    statement.columns.length > 0 &&
-    keys.every((key) => key.kind === "index" || (!key.parts && key.columns.some(isFresh)))
-  );
+  const stored = newRowOf(design, statement);
+  if (!stored || statementsIn(statement).length > 1) return false;
+  const { keys = [] } = entityOf(design, statement) ?? {};
+  return keys.every((key) => key.kind === "index" || (!key.parts && key.columns.map(stored).some(isNewUuid)));
 }
 
 /** For each statement that can be under way in a transaction: its locks, and those that it can go on to want. */

@@ -1,4 +1,4 @@
-import { rowOf } from "../../analysis/access/of-instructions.js";
+import { rowDeletedBy, rowOf } from "../../analysis/access/of-instructions.js";
 import { referrersOf } from "../../analysis/access/references.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
@@ -34,7 +34,7 @@ function deletesOneRow(statement: Statement, design: Design): boolean {
   if (statement.kind !== "delete" || design.database !== "postgres" || design.stores) return false;
   const isLeaf =
     referrersOf(statement.table, design).length === 0 && !named(design.entities, statement.table)?.triggers;
-  return isLeaf && rowOf({ ...statement, kind: "update", set: [] }, design) !== undefined;
+  return isLeaf && rowDeletedBy(statement, design) !== undefined;
 }
 
 const traitsOfProgram = memoised((machine: Machine) =>

@@ -7,6 +7,7 @@ import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { binary, column } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
+import { andAll } from "../../sql/walk.js";
 import { lockQuery, textOf } from "./conditions.js";
 import { replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";
@@ -34,7 +35,7 @@ function rowsHeld(design: Design, operation: Operation): Held[] {
 }
 
 function conditionOf({ pins }: Held): Expr {
-  return pins.map(([name, value]) => equals(column(name), value)).reduce((all, next) => binary(all, "and", next));
+  return andAll(pins.map(([name, value]) => equals(column(name), value))) as Expr;
 }
 
 function distinctRows(rows: readonly Held[]): Held[] {

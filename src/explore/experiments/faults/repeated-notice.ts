@@ -2,7 +2,7 @@
 import { isPeriodic } from "../../../analysis/resources.js";
 import { named } from "../../../model/design.js";
 import type { AnomalyDetail } from "../../observed/anomaly.js";
-import type { Difference } from "../../observed/differences.js";
+import { isUnsaidRepeat } from "../../observed/differences.js";
 import type { Trail } from "../../observed/trail.js";
 import { historyOf } from "../../observed/writes.js";
 import { workViewer } from "../../outcome/compared-state.js";
@@ -17,15 +17,16 @@ export function repeatedNotice(
   whole: Trail,
 ): (AnomalyDetail & { readonly trail: Trail }) | undefined {
   const { lab } = trial;
-  const isUnsaid = (external: string): boolean => named(lab.design.externals, external)?.isRepeatUnsaid === true;
   const { events } = historyOf(settled);
   const job = events.find(({ kind }) => kind === "fault")?.by;
-  const hasSent = events.some((event) => event.by === job && event.kind === "call" && isUnsaid(event.effect.external));
+  const hasSent = events.some(
+    (event) =>
+      event.by === job && event.kind === "call" && named(lab.design.externals, event.effect.external)?.isRepeatUnsaid,
+  );
   if (!job || !isPeriodic(job.program.operation) || !hasSent) return undefined;
   const [trail, expected] = [afterNextRun(trial, settled), afterNextRun(trial, whole)];
   const viewOf = workViewer(lab);
-  const isRepeat = (each: Difference): boolean =>
-    each.kind === "extra" && each.repeats && each.fact.kind === "effect" && isUnsaid(each.fact.subject);
-  const differences = differencesOf(lab.design, viewOf(trail.world), viewOf(expected.world)).filter(isRepeat);
+  const all = differencesOf(lab.design, viewOf(trail.world), viewOf(expected.world));
+  const differences = all.filter((each) => isUnsaidRepeat(lab.design, each));
   return differences.length > 0 ? { kind: "unfinished", differences, leftBehind: [], expected, trail } : undefined;
 }

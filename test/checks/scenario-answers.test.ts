@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { flawsOn, idsOf } from "./auditing.js";
+import { describe, expect, test } from "vitest";
+import { findingsOf, flawsOn, idsOf } from "./auditing.js";
 
 const unmet = async (scenario) =>
   idsOf(
@@ -31,4 +31,50 @@ test("what a scenario forbids is looked for under each answer of an external", a
 
 test("an answer with which the requests end otherwise than expected is not the scenario's", async () => {
   expect(await unmet({ expect: ["ok"] })).toEqual([]);
+});
+
+describe("requests at once, whose work a worker then finishes", () => {
+  const findingsOn = async (lock, promise, worker = { trigger: "poll" }) =>
+    findingsOf(
+      await flawsOn({
+        schema: `CREATE TABLE kilns (id int PRIMARY KEY);
+CREATE TABLE firings (id serial PRIMARY KEY, kiln int NOT NULL, state text NOT NULL DEFAULT 'open');`,
+        externals: { "kiln.fire": { effect: "none", returns: ["fired", "cracked"] } },
+        operations: {
+          book: `BEGIN
+SELECT id AS found FROM kilns WHERE id = :kiln ${lock}
+SELECT count(*) AS taken FROM firings WHERE kiln = :kiln AND state <> 'cracked'
+require taken = 0
+INSERT INTO firings (kiln) VALUES (:kiln)
+COMMIT${worker.trigger.queue ? "\npublish booked(kiln = :kiln)" : ""}`,
+          fire: {
+            ...worker,
+            steps: `for SELECT id AS firing FROM firings WHERE state = 'open':
+  call outcome = kiln.fire(:firing)
+  UPDATE firings SET state = :outcome WHERE id = :firing`,
+          },
+        },
+        scenarios: {
+          one: { given: { kilns: [{ id: 1 }] }, requests: [{ book: { kiln: 1 } }, { book: { kiln: 1 } }], ...promise },
+        },
+      }),
+      "unmet-expectation",
+    );
+  const ONE = { expect: ["ok", "rejected"] };
+
+  describe.each([{ trigger: "poll" }, { trigger: { queue: "booked" } }])("%j", (worker) => {
+    test("may both go through where the first has been released", async () => {
+      expect(await findingsOn("FOR UPDATE", ONE, worker)).toEqual([]);
+    });
+
+    test("may not where they race, though the endings are the same", async () => {
+      const [finding] = await findingsOn("", ONE, worker);
+      expect(finding.message).toMatch(/when the requests overlap, .* The cause: book acts on what it saw/);
+    });
+  });
+
+  test("are still held to `never`", async () => {
+    const never = "SELECT count(*) FROM firings HAVING count(*) > 1";
+    expect(await findingsOn("FOR UPDATE", { never })).toHaveLength(1);
+  });
 });

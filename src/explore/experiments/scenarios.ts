@@ -4,13 +4,14 @@ import type { Ending } from "../../model/steps.js";
 import { deliver } from "../../simulate/actors.js";
 import { withActors } from "../../simulate/world.js";
 import { offenders } from "../declared-rules.js";
-import type { Cause } from "../observed/anomaly.js";
+import type { AnomalyDetail, Cause } from "../observed/anomaly.js";
 import { eventsOf, type Trail } from "../observed/trail.js";
 import { drain, runActor } from "../run.js";
 import { trailFrom } from "../search/search.js";
 import { seated } from "../start/data/world.js";
 import { afterEveryDeadline } from "../waits.js";
 import { askingForGeneratedKeys, withGeneratedKeys } from "./generated-keys.js";
+import { comesAfterLaterWork, hasLaterWorkTurned } from "./later-work.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch-declared-rules.js";
 
@@ -97,26 +98,46 @@ export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void 
     judgeEnd(trial, watch, scenario, run, "alone", run !== trail);
 }
 
-/** Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. */
+/**
+ * Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. One that goes
+ * through after the consumers or polls of another have done their work was not concurrent with it.
+ */
 export function expectOfRace(trial: Trial, watch: Watch, scenario: Scenario): void {
-  const { expect = [] } = scenario;
+  const { expect = [], requests } = scenario;
+  const { design } = trial.lab;
+  const turned: [Cause, Trail][] = [];
   const successes = (endings: readonly Ending[]): number => endings.filter((ending) => ending === "ok").length;
-  const judge = (cause: "alone" | "race", trail: Trail): void => {
+  const unmetIn = (trail: Trail): AnomalyDetail | undefined => {
     const endings = endingsIn(trail, expect.length);
     const surplus = successes(endings) - successes(expect);
+    if (surplus === 0 || (surplus > 0 && comesAfterLaterWork(trail, requests.length, design))) return undefined;
     const isOff = (ending: Ending, seat: number): boolean =>
       (ending === "ok") === surplus > 0 && (expect[seat] === "ok") !== surplus > 0;
-    if (surplus !== 0)
-      watch.report("unmet", trail, cause, () => ({ kind: "unmet", scenario, seat: endings.findIndex(isOff), endings }));
+    return { kind: "unmet", scenario, seat: endings.findIndex(isOff), endings };
+  };
+  const judge = (cause: Cause, trail: Trail): void => {
+    const unmet = unmetIn(trail);
+    if (unmet) watch.report("unmet", trail, cause, () => unmet);
+    else if (hasLaterWorkTurned(trail, requests.length, design)) turned.push([cause, trail]);
     else judgeEnd(trial, watch, scenario, trail, cause);
   };
+  // Later work can bring a true race to the same end as a harmless order, so too many successes are judged as they come.
+  const hasSurplus = ({ world }: Trail): boolean =>
+    expect.length > 0 &&
+    world.actors.filter(
+      ({ attempt: { seat = expect.length }, phase }) =>
+        seat < expect.length && phase.kind === "ended" && phase.ending === "ok",
+    ).length > successes(expect);
   for (const [cause, overlap] of [
     ["alone", 1],
     ["race", trial.calls.length],
   ] as const) {
-    trial.explore(
-      { overlap, retries: true },
-      { onWorld: (trail, isFinal) => (isFinal ? judge(cause, trail) : undefined) },
-    );
+    const onWorld = (trail: Trail, isFinal: boolean): void => {
+      if (isFinal) judge(cause, trail);
+      else if (hasSurplus(trail)) watch.report("unmet", trail, cause, () => unmetIn(trail));
+    };
+    trial.explore({ overlap, retries: true }, { onWorld });
   }
+  // These count only where no other run has shown the same.
+  for (const [cause, trail] of turned) judgeEnd(trial, watch, scenario, trail, cause, true);
 }

@@ -1,5 +1,5 @@
 import type { Operation, Resource } from "../../model/design.js";
-import { keysOf } from "../../model/redis/arguments.js";
+import { argumentsAs, keysOf } from "../../model/redis/arguments.js";
 import { specOf } from "../../model/redis/commands.js";
 import { familiesOf, familyOfKey } from "../../model/redis/families.js";
 import { type KeyFamily, resourcesOfFamily, wordsOfShape } from "../../model/redis/keys.js";
@@ -28,6 +28,24 @@ function typeFault(step: Step, families: readonly KeyFamily[]): [string, string]
   if (!other) return undefined;
   const message = `${redis.name} needs a ${wanted}, and another command makes \`${other.name}\` a ${other.type}, so Redis answers WRONGTYPE`;
   return [message, "Give each its own key."];
+}
+
+/** A hash whose fields are spelled out has no resource for its keys, so a loop over them goes by a field that steps set. */
+function overHashes(steps: Steps, families: readonly KeyFamily[], all: Steps, remarks: Remarks): Steps {
+  return replaceSteps(steps, (step) => {
+    if (step.kind !== "forEntries") return undefined;
+    const family = families.find(({ name }) => spellingKey(name) === spellingKey(step.resource));
+    const names = family ? resourcesOfFamily(family) : [];
+    if (!family || names.length < 2) return undefined;
+    const set = all.flatMap(({ redis }) =>
+      redis && specOf(redis).does !== "get" && keysOf(redis).some((key) => familyOfKey(families, key) === family)
+        ? argumentsAs(redis, "field").flatMap((field) => (field.kind === "literal" ? String(field.value) : []))
+        : [],
+    );
+    const at = Math.max(0, family.fields?.indexOf(set[0] ?? "") ?? 0);
+    remarks.assume(step.span, `A loop over ${family.name} visits the keys that have the field ${family.fields?.[at]}.`);
+    return [{ ...step, resource: names[at] ?? step.resource, body: overHashes(step.body, families, all, remarks) }];
+  });
 }
 
 function withFamilies(operation: Part<Operation>, families: KeyFamily[], remarks: Remarks): Steps {
@@ -81,7 +99,9 @@ export function withRedisResources(parts: Parts, remarks: Remarks): Parts {
   const declared = NameIndex.of(parts.resources, spellingKey);
   const families = familiesOf(commands, aliasAmong(declared, all));
   const operations = parts.operations.map((operation) =>
-    operation.steps ? { ...operation, steps: withFamilies(operation, families, remarks) } : operation,
+    operation.steps
+      ? { ...operation, steps: overHashes(withFamilies(operation, families, remarks), families, all, remarks) }
+      : operation,
   );
   const steps = operations.flatMap((operation) => allSteps(operation.steps ?? []));
   const taken = new Set<Part<Resource> | undefined>();

@@ -1,20 +1,25 @@
 import { insertsInto } from "../../analysis/access/of-tables.js";
+import { partsOf } from "../../analysis/dataflow/slots.js";
 import { relaysOf, soundsLikeOutbox } from "../../analysis/roles/outbox.js";
 import { rolesOf } from "../../analysis/roles/roles.js";
+import { type SkippingCursor, skippingCursorsOf } from "../../analysis/state/cursors.js";
 import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
 import { evidenceOf } from "../../analysis/statements.js";
 import { mirrorConsumer } from "../../fixes/copies/mirror-consumer.js";
 import { outboxRelay } from "../../fixes/copies/outbox-relay.js";
+import { pagedCursor } from "../../fixes/copies/paged-cursor.js";
 import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { printExpr } from "../../sql/print/index.js";
 import type { Guide, Rule } from "../rule.js";
+import { lineOf } from "../runs/phrases.js";
 
 const guide: Guide = {
   level: "high",
-  what: "An outbox has no relay, or the queue that should refresh a mirror has no consumer.",
+  what: "An outbox has no relay, the queue that should refresh a mirror has no consumer, or a sync takes one page of changes and moves its cursor past them all.",
   why: "Half of the mechanism is there, so reviewers take the whole for granted.",
-  mend: "Add the relay or the consumer.",
+  mend: "Add the relay or the consumer, or move the cursor only to the last row that was read.",
   example: `
  entities:
    hires:
@@ -91,13 +96,31 @@ function unconsumedFlaws(design: Design, copy: Copy): Flaw[] {
   ];
 }
 
+/** No run shows it, since no start has as many rows as a page. */
+function skippedRowsFlaw({ operation, read, table, limit, cursor, advance }: SkippingCursor): Flaw {
+  const { kind, owner, name } = partsOf(cursor);
+  const place = kind === "column" ? `${owner}.${name}` : owner;
+  return {
+    subject: operation.name,
+    detail: [table],
+    span: read.span,
+    severity: "high",
+    ...evidenceOf([{ operation, step: read }]),
+    message: `${operation.name} reads at most ${printExpr(limit)} rows of ${table} that are newer than ${place}, and ${lineOf(advance)} then sets that to the present time. Where more have changed, the rest are never read.`,
+    test: `Change more rows of ${table} than one read takes, run ${operation.name} twice, and assert that it has handled them all.`,
+    site: { operation, check: read, step: advance },
+    involved: [{ role: "what moves the cursor", span: advance.span }],
+  };
+}
+
 export const unwiredSync: Rule = {
   id: "unwired-sync",
   check: "ghost-state",
   guide,
-  fixes: [outboxRelay, mirrorConsumer],
+  fixes: [outboxRelay, mirrorConsumer, pagedCursor],
   find: ({ design }) => [
     ...design.entities.flatMap((entity) => unrelayedFlaws(design, entity)),
     ...copiesOf(design).flatMap((copy) => unconsumedFlaws(design, copy)),
+    ...skippingCursorsOf(design).map(skippedRowsFlaw),
   ],
 };

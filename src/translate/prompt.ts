@@ -46,7 +46,9 @@ function numbered(sections: readonly Section[]): string {
 }
 
 function exactPart(design: Design): string[] {
-  const facts = stated({ ...designData(design), logic_audit: undefined, title: undefined, database: undefined });
+  // A design is written without the columns of a table that is only inferred, and a reader needs to see those too.
+  const data = designData({ ...design, entities: design.entities.map((entity) => ({ ...entity, inferred: false })) });
+  const facts = stated({ ...data, logic_audit: undefined, title: undefined, database: undefined });
   if (Object.keys(facts).length === 0) return [];
   const lead = "This comes from the schemas, diagrams and tables, and is already part of the design.";
   return ["# What was read exactly", lead, yamlBlock(printData(facts))];

@@ -176,3 +176,10 @@ test("a column may be called `key` or `index`", async () => {
   expect(columnsOf(design)).toEqual(["id", "farm_id", "key", "index"]);
   expect(keysOf(design.entities[0]).join()).toMatch(/farm_id, ?key/);
 });
+
+test("a key that is noted beside a type is no part of the type", async () => {
+  const rows = ["id | uuid (PK)", "tag | varchar(8) (UNIQUE)", "weight | numeric (5, 2)"];
+  const design = await read(`## Coop\n${table("Column | Type", ...rows)}`);
+  expect(design.entities[0].columns.map(({ type }) => type)).toEqual(["uuid", "varchar(8)", "numeric (5, 2)"]);
+  expect(design.entities[0].keys.map(({ kind }) => kind)).toEqual(["primary", "unique"]);
+});

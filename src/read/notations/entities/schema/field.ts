@@ -115,8 +115,8 @@ const VALUE = /^('[^']*'|"[^"]*"|-?[\w.]+(?:\(\))?)(?=\s*(?:$|[,;.)]|not null))/
 const DEFAULT = new RegExp(String.raw`\bdefaults?(?: to| value)?\s*[:=]?\s*${VALUE.source.slice(1)}`, "i");
 
 export function columnOf(field: Field): Column {
-  const { name, span, type, stated } = field;
-  const words = allWords(field);
+  const { name, span, stated } = field;
+  const [words, type] = [allWords(field), field.type.replace(/ \((?:[pfu]k|unique|primary|not null)\b.*\)$/i, "")];
   const isRequired = stated?.required || REQUIRED.test(words);
   const written = (VALUE.exec(stated?.default ?? "") ?? DEFAULT.exec(words))?.[1];
   const [fallback, allowed] = [defaultOf(written ?? ""), allowedOf(field)];

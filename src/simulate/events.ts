@@ -76,7 +76,9 @@ export type Happening =
   | {
       readonly kind: "error";
       readonly reason: Refusal["reason"] | "deadlock" | "declined";
-      readonly detail: string /** The transaction is still open. */;
+      readonly detail: string;
+      readonly key?: Refusal["key"];
+      /** The transaction is still open. */
       readonly survived?: boolean;
     }
   | { readonly kind: "catch" }

@@ -69,7 +69,8 @@ test.each([
   ],
   ["SELECT id FROM orders WHERE id = 1 AND (total IS NULL OR total <> 7)", "orders 1 has total = 9 instead of 7."],
   ["SELECT buyer FROM orders GROUP BY buyer HAVING count(*) > 1", "orders has 2 rows with buyer = 5."],
-  ["SELECT n FROM (SELECT count(*) AS n FROM orders) AS counted WHERE n > 1", "a row has n = 2."],
+  ["SELECT n FROM (SELECT count(*) AS n FROM orders) AS counted WHERE n > 1", "orders has 2 rows."],
+  ["SELECT n FROM (SELECT sum(total) AS n FROM orders) t WHERE n <> 9", "orders has sum(total) = 13 instead of 9."],
 ])("says why a row offends against %s", async (never, text) => {
   expect(await messageOf(never)).toBe(text);
 });

@@ -22,6 +22,7 @@ import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
 import { type Design, type Invariant, named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
+import { lapsedRow } from "../runs/causes/lapse.js";
 import { faultIn } from "../runs/interruptions.js";
 import { offenceText } from "../runs/offending-row.js";
 import { both, faultText } from "../runs/phrases.js";
@@ -109,6 +110,7 @@ export const invariantViolation: Rule = {
     const lasting = invariant.when === "settled" ? " for good" : "";
     const duration = mayMend ? ", at least until a scheduled job runs" : lasting;
     const own = `invariant ${invariant.name} ${operation.name}`;
+    const lapse = cause === "alone" ? lapsedRow(anomaly) : undefined;
     return {
       operation,
       detail: [invariant.name],
@@ -119,8 +121,9 @@ export const invariantViolation: Rule = {
       presumes: mayMend && cause === "fault" ? "the scheduled job does not mend it" : undefined,
       gap: about?.gap,
       at: write?.by.program.operation === operation ? write.step : undefined,
+      origin: lapse?.origin,
       watched: about?.watched,
-      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${duration}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${place}${duration}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.${lapse ? ` ${lapse.text}` : ""}`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { footprintOf, resourcesWritten, subjectsIn, tablesWritten } from "../../analysis/access/footprint.js";
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
 import { seatName } from "../../explore/observed/request-names.js";
 import { eventsOf } from "../../explore/observed/trail.js";
 import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
+import type { Involved } from "../../fixes/flaw.js";
 import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
@@ -13,6 +15,9 @@ import type { Ending, Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
+import type { PlainCause } from "../runs/causes/cause.js";
+import { promisedWrite, unheededText } from "../runs/causes/earlier-request.js";
+import { lapsedEntry, lapsedRow } from "../runs/causes/lapse.js";
 import { offenceText } from "../runs/offending-row.js";
 import { lineOf, other } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
@@ -65,6 +70,16 @@ interface Breach {
   readonly assertion: string;
   /** As in a diagnosis. */
   readonly presumes?: string;
+  /** The unique key that fails the request. */
+  readonly key?: Involved;
+}
+
+function keyThatRefuses(event: Event | undefined, { entities }: Design): Involved | undefined {
+  const taken = event?.kind === "error" ? event.key : undefined;
+  const key = named(entities, taken?.table ?? "")?.keys.find(
+    ({ kind, columns }) => kind !== "index" && isDeepStrictEqual(columns, taken?.columns),
+  );
+  return key && { span: key.span, role: "the key that refuses it" };
 }
 
 /** The last look of the last request, if that could have changed these tables or resources, and changed nothing there. */
@@ -107,13 +122,30 @@ function wrongEnding(
     operation,
     presumes: retry && `the tries on ${lineOf(retry)} run out`,
     step: event?.step,
+    key: keyThatRefuses(event, design),
     outcome: `request ${seatName(seat)} (${operation.name}) ${ENDS[ending]} where it should ${SHOULD[expected]}.${reason}`,
     assertion: `the requests end as ${scenario.expect?.join(", ")}`,
   };
 }
 
 function gapText({ operation, rival, harmed, site }: NonNullable<ReturnType<typeof aboutRace>>): string {
-  return ` The cause: ${operation.name} acts on what it saw on ${lineOf(site.check)}, after ${other(operation, rival)} has changed ${harmed?.subject}.`;
+  return `The cause: ${operation.name} acts on what it saw on ${lineOf(site.check)}, after ${other(operation, rival)} has changed ${harmed?.subject}.`;
+}
+
+/** What a run with no race shows of the cause, and the place that a reader should look at first. */
+function plainCauseOf(
+  anomaly: AnomalyOf<"unmet" | "unwanted end">,
+  breach: Breach,
+  design: Design,
+): Partial<PlainCause> {
+  const { scenario, trial } = anomaly;
+  const seat = anomaly.kind === "unmet" ? anomaly.seat : scenario.requests.length - 1;
+  const [last, { key, omission, step }] = [trial.operations[seat], breach];
+  const promised = promisedWrite(anomaly, seat, omission ?? step);
+  // The message of a request that is turned away names what did that.
+  if (anomaly.kind === "unmet" && anomaly.endings[seat] !== "ok") return { origin: key && (promised ?? key) };
+  const lapse = lapsedRow(anomaly) ?? (last && lapsedEntry(anomaly, last, design));
+  return lapse ?? { text: unheededText(anomaly, seat, design), origin: promised };
 }
 
 export const unmetExpectation: Rule = {
@@ -141,6 +173,8 @@ export const unmetExpectation: Rule = {
     const { scenario, cause } = anomaly;
     const { operation, step, omission, outcome, assertion, presumes } = breach;
     const about = aboutRace(anomaly);
+    const plain = cause === "race" ? {} : plainCauseOf(anomaly, breach, design);
+    const why = about ? gapText(about) : plain.text;
     // A reader words the promise, so its author needs the place to compare it with.
     const promiser = operation.isTranslated ? `Line ${scenario.span.line} is read to promise` : "The design promises";
     const when = cause === "race" ? "when the requests overlap, " : "";
@@ -152,9 +186,10 @@ export const unmetExpectation: Rule = {
       isFixedSeverity: true,
       presumes,
       at: omission,
+      origin: plain.origin,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${promiser} "${scenario.name}", but ${when}${outcome}${about ? gapText(about) : ""}`,
+      message: `${promiser} "${scenario.name}", but ${when}${outcome}${why ? ` ${why}` : ""}`,
       test: `Run this timeline, and assert that ${assertion}.`,
       site: { operation, step, ...about?.site, scenario: named(design.scenarios, scenario.name) },
     };

@@ -139,7 +139,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     rule,
     subject,
     detail,
-    span: (diagnosis.at ?? site.step ?? fault?.step ?? operation).span,
+    span: (diagnosis.origin ?? diagnosis.at ?? site.step ?? fault?.step ?? operation).span,
     severity,
     isEvident: isHarmEvident(design, diagnosis, anomaly),
     presumes: presumptionOf(diagnosis, anomaly),

@@ -1,5 +1,5 @@
 import type { Difference, Home } from "../../explore/observed/differences.js";
-import type { Inquiry, Site } from "../../fixes/flaw.js";
+import type { Inquiry, Involved, Site } from "../../fixes/flaw.js";
 import type { Operation, Severity } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
@@ -42,6 +42,8 @@ export interface Diagnosis {
   readonly site: Site;
   /** The step that the finding points at, where that is not the one which a fix starts from. */
   readonly at?: Step;
+  /** Where the cause lies, if that is elsewhere. The finding then points there. */
+  readonly origin?: Involved;
   /** What it needs that a document seldom says either way: "the read on line 9 is not strongly consistent". */
   readonly presumes?: string;
   /** What it rests on besides readings of prose. Any makes it suspected. */

@@ -54,8 +54,9 @@ function ofScenario({ kind, trail }: Anomaly): Involved[] {
 
 /** The most telling first. */
 export function involvedIn(anomaly: Anomaly, diagnosis: Diagnosis): Involved[] {
-  const { at, site } = diagnosis;
+  const { origin, at, site } = diagnosis;
   return [
+    ...(origin ? [origin] : []),
     ...ofRace(anomaly, diagnosis),
     ...ofFault(anomaly),
     ...[at, site.step].flatMap((step) => playing("where it goes wrong", step)),

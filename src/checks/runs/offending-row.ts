@@ -4,6 +4,7 @@ import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { hasMembers, type KeyFamily } from "../../model/redis/keys.js";
 import type { ColumnExpr, Expr, FromItem, Row, Select, Value } from "../../model/sql.js";
 import { ask } from "../../simulate/ask.js";
 import { compareValues } from "../../simulate/expression/index.js";
@@ -14,6 +15,7 @@ import { printExpr } from "../../sql/print/index.js";
 import { isAggregate } from "../../sql/refusals/refusal.js";
 import { resourcesRead, tablesRead } from "../../sql/scope.js";
 import { childrenOf, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/walk.js";
+import { memberText } from "./redis/phrases.js";
 import { entryText, pairsText, valueText } from "./value-text.js";
 
 const MOST_FACTS = 4;
@@ -30,13 +32,14 @@ interface Subject {
   readonly label: string | undefined;
   readonly key: readonly ColumnExpr[];
   readonly isResource: boolean;
+  readonly family?: KeyFamily;
 }
 
 function nameOf({ from }: FromItem): string | undefined {
   return typeof from === "string" ? from : from.entries?.resource;
 }
 
-function subjectOf(source: FromItem | undefined, { entities }: Design): Subject | undefined {
+function subjectOf(source: FromItem | undefined, { entities, resources }: Design): Subject | undefined {
   const name = source && nameOf(source);
   if (!source || name === undefined) return undefined;
   const [label, { from }] = [labelOf(source), source];
@@ -44,7 +47,7 @@ function subjectOf(source: FromItem | undefined, { entities }: Design): Subject 
   if (typeof from === "string")
     return entity && { name, label, key: primaryKeyOf(entity).map((each) => column(each, label)), isResource: false };
   const key = from.items.slice(0, -1).flatMap((item) => (item.kind === "value" ? column(item.alias ?? "", label) : []));
-  return { name, label, key, isResource: true };
+  return { name, label, key, isResource: true, family: named(resources, name)?.redis };
 }
 
 function testedIn(expr: Expr | undefined): Tested[] {
@@ -154,7 +157,21 @@ function rowText(offence: Offence, never: Select, row: Row): string {
     ? entryText(subject.name, subject.key.map(valueAt))
     : `${subject.name} ${keyText(offence, subject)}`;
   const partner = never.from.slice(1).map(nameOf).find(Boolean);
+  if (!facts && !partner && subject.family && hasMembers(subject.family))
+    return memberText(subject.family, subject.key.map(valueAt));
   return facts || partner ? `${name} has ${facts || `a matching row in ${partner}`}` : `${name} exists`;
+}
+
+/** "orders has 2 rows instead of 1": a query that only tests one total of a table, as in `FROM (SELECT count(*) AS n ...)`. */
+function totalText({ from: [source, other], where }: Select, row: Row): string | undefined {
+  const inner = source && !other && typeof source.from !== "string" ? source.from : undefined;
+  const [item, more] = inner?.items ?? [];
+  const [table] = inner ? [...tablesRead(inner), ...resourcesRead(inner)] : [];
+  if (!inner || item?.kind !== "value" || more || isGrouped(inner) || !table) return undefined;
+  const [total] = testedIn(item.expr);
+  const value = row[item.alias ?? ""];
+  if (!total || !isAggregate(total.expr) || value === undefined) return undefined;
+  return `${table} has ${factText({ expr: total.expr, wanted: testedIn(where)[0]?.wanted }, value, [])}${narrowing(inner)}`;
 }
 
 /** "orders 7 has status = 'paid' and no matching row in payments". `row` is the first that the query returns. */
@@ -168,7 +185,7 @@ export function offenceText(machine: Machine, world: World, never: Select, row: 
   const asked = [...keys, ...tested.map(({ expr }) => expr)];
   const items = [...never.items, ...asked.map((expr, at) => ({ kind: "value" as const, expr, alias: `$${at}` }))];
   const [full] = subject || !source ? ask(machine, world, { ...never, items }) : [];
-  if (!full || (!subject && tested.length === 0)) return `a row has ${pairsText(row)}`;
+  if (!full || (!subject && tested.length === 0)) return totalText(never, row) ?? `a row has ${pairsText(row)}`;
   const valueAt = (expr: Expr): Value => full[`$${asked.indexOf(expr)}`] ?? null;
   if (!subject) return `there is ${listed(tested.map((each) => factText(each, valueAt(each.expr), [])))}`;
   const isKey = (expr: Expr): boolean =>

@@ -1,7 +1,15 @@
 /** What a run needs that its document does not say. Each is worded to follow "it holds only if". */
+import { footprintOf, footprintOfStep, tablesIn, tablesWritten } from "../../analysis/access/footprint.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { historyOf, isDeed } from "../../explore/observed/writes.js";
+import { unique } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
 import { isMereRepeat } from "../../model/faults.js";
+import type { Select } from "../../model/sql.js";
+import { statementOf } from "../../model/steps.js";
+import { tablesRead } from "../../sql/scope.js";
+import { allExpressions } from "../../sql/walk.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { breaksStatedRule } from "./evident-harm.js";
 import { faultIn } from "./interruptions.js";
@@ -36,7 +44,46 @@ function ofOverlappingJobs(_: Diagnosis, { cause, trial }: Anomaly): string | un
   return isOfJobs && trial.scenario === undefined ? "two runs of scheduled jobs overlap" : undefined;
 }
 
-const PRESUMPTIONS = [ofSketchedFlow, ofBrokenOffWork, ofChosenInput, ofChosenAnswer, ofOverlappingJobs];
+/** The tables in which a query finds fault with the lack of a row. */
+function tablesLackingIn(query: Select): string[] {
+  return allExpressions(query).flatMap((expr) => {
+    if (expr.kind === "inQuery") return expr.negated ? tablesRead(expr.query) : [];
+    const isAbsence = expr.kind === "unary" && expr.op === "not" && expr.operand.kind === "exists";
+    return isAbsence ? tablesRead(expr.operand.query) : [];
+  });
+}
+
+/** One line that sums up what a flow does may leave out the record of it, which other flows keep and no step reads. */
+function ofUnmentionedRecord({ operation }: Diagnosis, anomaly: Anomaly): string | undefined {
+  if (anomaly.kind !== "unwanted end" || anomaly.cause !== "alone") return undefined;
+  const { design } = anomaly.trial.lab;
+  const writes = stepsOf(operation).filter((step) => tablesWritten(footprintOfStep(step, design)).length > 0);
+  const [line, other] = unique(writes.map(({ span }) => span.line));
+  const inserts = (each: Operation, table: string): boolean => footprintOf(each, design).inserts.has(table);
+  const isRead = (table: string): boolean =>
+    design.operations.flatMap(stepsOf).some((step) => {
+      const query = statementOf(step);
+      return query?.kind === "select" && tablesIn(query, design).includes(table);
+    });
+  const record = tablesLackingIn(anomaly.query).find(
+    (table) =>
+      design.operations.some((each) => inserts(each, table)) &&
+      !anomaly.trial.operations.some((each) => inserts(each, table)) &&
+      !isRead(table),
+  );
+  return record && line !== undefined && other === undefined
+    ? `line ${line}, which tells all the writes of "${operation.name}", does not just leave its record in ${record} unsaid`
+    : undefined;
+}
+
+const PRESUMPTIONS = [
+  ofSketchedFlow,
+  ofUnmentionedRecord,
+  ofBrokenOffWork,
+  ofChosenInput,
+  ofChosenAnswer,
+  ofOverlappingJobs,
+];
 
 export function presumptionOf(diagnosis: Diagnosis, anomaly: Anomaly): string | undefined {
   return diagnosis.presumes ?? PRESUMPTIONS.map((each) => each(diagnosis, anomaly)).find(Boolean);

@@ -39,7 +39,7 @@ export function uniqueValues(index: Index, row: Row): Value[] | undefined {
 }
 
 export function takenRefusal({ table, key: { columns } }: Index): Refusal {
-  return { reason: "unique", detail: `${table.describe(columns)} is taken` };
+  return { reason: "unique", detail: `${table.describe(columns)} is taken`, key: { table: table.name, columns } };
 }
 
 export function leadsWith(index: Pick<Index, "columns" | "holds">, columns: readonly string[]): boolean {

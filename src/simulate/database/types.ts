@@ -63,6 +63,8 @@ export interface Refusal {
     | "data";
   /** In plain words: "members.email is taken". */
   readonly detail: string;
+  /** The unique key that refuses. */
+  readonly key?: { readonly table: string; readonly columns: readonly string[] };
 }
 
 export interface StatementResult {

@@ -6,8 +6,8 @@ import { singleSession, transactionSession } from "../world.js";
 
 export type Receive = (turn: Turn, answer: StatementResult) => void;
 
-function refuse(turn: Turn, { reason, detail }: Refusal, survived = false): void {
-  turn.record({ kind: "error", reason, detail, ...(survived && { survived }) });
+function refuse(turn: Turn, { reason, detail, key }: Refusal, survived = false): void {
+  turn.record({ kind: "error", reason, detail, ...(key && { key }), ...(survived && { survived }) });
   if (reason === "deadlock") turn.world.deadlocked = true;
   turn.fail(reason !== "serialization" && reason !== "deadlock", survived ? "survived" : "ended");
 }

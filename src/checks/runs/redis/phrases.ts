@@ -70,6 +70,12 @@ export function cellText(family: KeyFamily, resource: string, key: readonly Valu
   return `the ${family.type === "sorted set" ? "score of" : NOUNS[family.type]} ${member} in ${name}`;
 }
 
+/** "online:1 has the member 7". */
+export function memberText(family: KeyFamily, key: readonly Value[]): string {
+  const item = family.type === "list" ? "an element" : `the ${NOUNS[family.type]} ${wordText(key.at(-1) ?? null)}`;
+  return `${keyText(family, key)} has ${item}`;
+}
+
 /** "jobs lacks an element". Undefined for what is no item of a set or a list. */
 export function itemText({ family, key }: Fact, isMissing: boolean): string | undefined {
   if (!family || family.type === "string" || family.type === "hash") return undefined;

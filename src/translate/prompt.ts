@@ -46,8 +46,11 @@ function numbered(sections: readonly Section[]): string {
 }
 
 function exactPart(design: Design): string[] {
-  // A design is written without the columns of a table that is only inferred, and a reader needs to see those too.
-  const data = designData({ ...design, entities: design.entities.map((entity) => ({ ...entity, inferred: false })) });
+  // The key of a table that is only inferred is a guess, and its reader has to give it with the columns.
+  const entities = design.entities.map((entity) =>
+    entity.inferred ? { ...entity, keys: entity.keys.filter(({ kind }) => kind !== "primary") } : entity,
+  );
+  const data = designData({ ...design, entities });
   const facts = stated({ ...data, logic_audit: undefined, title: undefined, database: undefined });
   if (Object.keys(facts).length === 0) return [];
   const lead = "This comes from the schemas, diagrams and tables, and is already part of the design.";

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { audit as auditText } from "../../src/index.js";
 import { allSteps } from "../../src/model/steps.js";
 import { readDesign } from "../../src/read/index.js";
+import { promptFor } from "../../src/translate/prompt.js";
 import { testRuns } from "../tiers.js";
 import { DOCUMENT, designOf, pin, problemsOf, READING, reportOf, SPEND } from "./samples.js";
 
@@ -206,4 +207,13 @@ describe("a pinned reading", () => {
     const json = JSON.stringify({ skipped: [{ lines: "1-13", why: "none" }] });
     expect((await designOf(`${DOCUMENT}More.\n`, pin(json))).unread).toMatchObject([{ span: { line: 14 } }]);
   });
+});
+
+test("a reader is not shown the guessed key of a table that is only referred to", async () => {
+  const document =
+    "## Tables\n\n### rentals\n\n| Column | Type |\n|-|-|\n| id | int (PK) |\n| site_id | int, FK → sites(id) |\n";
+  const exact = await designOf(document, undefined);
+  const prompt = promptFor({ brief: "", exact, path: "design.reading.yaml" }, { sections: [], isPartial: false });
+  expect(prompt).toContain("references sites");
+  expect(prompt).not.toContain("primary key (id)");
 });

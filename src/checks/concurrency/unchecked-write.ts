@@ -11,6 +11,7 @@ import { type Design, named, type Operation, type Severity } from "../../model/d
 import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import { unsoundnessOf } from "../runs/events.js";
+import { targetOf } from "../runs/names-at-issue.js";
 import { lineOf, rowText, statementText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale-reads.js";
 import { WRONG, watchRows } from "../runs/watched-values.js";
@@ -99,6 +100,7 @@ export const uncheckedWrite: Rule = {
       differences,
       watched: work.kind === "sql" && work.statement.kind === "insert" ? [watchRows(work.statement.table, WRONG)] : [],
       message: `When the ${kind} of ${rowText(design, table, miss.row)} matches nothing, no step notices. The request still succeeds, and ${workText(work)} goes through.`,
+      mentions: targetOf(work.step),
       test: `Make the condition on ${lineOf(step)} false, and assert that the request is turned away and leaves nothing behind.`,
       site: { operation, step, missed: step, entity: named(design.entities, table), column },
     };

@@ -72,6 +72,7 @@ function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | un
     harmed: { kind: site.entity ? "row" : "entry", subject: site.entity?.name ?? name, column: site.column },
     watched,
     message: `${withoutMishap(anomaly.trial)}, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
+    mentions: mirrored.sources,
     test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${isOnOtherInstance ? " on every instance" : ""}.`,
     site: { ...site, operation, step: (sourceWrite ?? copyWrite)?.step },
   };

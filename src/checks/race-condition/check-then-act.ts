@@ -1,5 +1,5 @@
 import type { Anomaly } from "../../explore/observed/anomaly.js";
-import { columnsChanged, historyOf } from "../../explore/observed/writes.js";
+import { columnsChanged, historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -40,7 +40,7 @@ const guide: Guide = {
 };
 
 /** More requests end ok than in any order. That does harm where they stored different things in one place. */
-function twoWinners({ trial, trail }: Anomaly): string | undefined {
+function overwrittenByWinner({ trial, trail }: Anomaly): { write: Write; column: string } | undefined {
   const lens = trial.outcomeLens;
   const writes = historyOf(trail).writes.filter(
     ({ kind, subject, by }) =>
@@ -55,8 +55,7 @@ function twoWinners({ trial, trail }: Anomaly): string | undefined {
       !lens.hidesColumn(second.subject, name) &&
       !isGenerated(second.after?.[name] ?? null);
     const column = first?.after && second.after && columnsChanged(first).find(isLost);
-    if (column)
-      return `both succeed where only one should, and the second overwrites the first's ${placeText(second, column)}`;
+    if (column) return { write: second, column };
   }
   return undefined;
 }
@@ -97,7 +96,11 @@ export const checkThenAct: Rule = {
   diagnose(anomaly) {
     if (anomaly.kind !== "unsound") return undefined;
     const { differences } = anomaly;
-    const result = differences.length > 0 ? consequence(differences) : (twoWinners(anomaly) ?? shownTwice(anomaly));
+    const lost = differences.length > 0 ? undefined : overwrittenByWinner(anomaly);
+    const twoWinners =
+      lost &&
+      `both succeed where only one should, and the second overwrites the first's ${placeText(lost.write, lost.column)}`;
+    const result = differences.length > 0 ? consequence(differences) : (twoWinners ?? shownTwice(anomaly));
     const [stale] = result === undefined ? [] : staleReadsIn(anomaly);
     if (!stale) return undefined;
     const { rival, ...about } = aboutStaleRead(anomaly, stale);
@@ -107,6 +110,7 @@ export const checkThenAct: Rule = {
       severity: "high",
       differences,
       message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)} and acts on that, but ${meddler} changes ${stale.spoiler.subject} in between. As a result ${result}.`,
+      mentions: lost && [lost.write.subject, lost.column],
       test: `Run ${meddler} between this check and its use, and assert that one of the two waits or is turned away.`,
     };
   },

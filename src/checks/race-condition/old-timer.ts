@@ -33,6 +33,7 @@ export const oldTimer: Rule = {
       claims: [`timer ${operation.name} on ${renewal.subject}`],
       severity: isNotice ? "med" : "high",
       message: `${rival.name} ${change} while an earlier delayed message still waits. That message does not check whether it is still wanted, and ${operation.name} acts at the old time.`,
+      mentions: column === undefined ? columnsChanged(renewal) : [column],
       test: `Run ${rival.name} while the first message waits, deliver that one when it is due, and assert that nothing changes.`,
       watched: write && changed ? [watchWrite(design, write, changed, "by the old timer")] : [],
       site: { operation, step: deed.step, ...siteOfHome(design, renewal) },

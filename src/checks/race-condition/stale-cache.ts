@@ -128,6 +128,7 @@ export const staleCache: Rule = {
       harmed: { kind: site.entity ? "row" : "entry", subject, column: site.column },
       watched,
       message: `${what} Nothing corrects it.`,
+      mentions: mirrored.sources,
       test: `Run this timeline, let the system settle, and assert that ${name} agrees with its source.`,
       site: { ...site, operation, rival: writer, step },
     };

@@ -33,7 +33,7 @@ function watchLifetime({ write: { id, subject } }: Immortal): Watched {
     if (!cell) return "-";
     return cell.expiry ? "yes" : "never";
   };
-  return { label: `${subject} expires`, read, note: "stays for good" };
+  return { name: subject, label: `${subject} expires`, read, note: "stays for good" };
 }
 
 function howLeft({ trail, write }: Immortal, entry: string): string {
@@ -68,7 +68,7 @@ function flawOf(context: AuditContext, resource: Resource, immortal: Immortal): 
     message: `${howLeft(immortal, entryText(name, cell?.key ?? []))}. ${result}.`,
     test: `Run ${operation.name}${fault ? ` so that ${faultText(fault)}` : " as in this timeline"}, and assert that every entry of ${name} has a lifetime.`,
     site: { resource, operation, step: write.step, cause: "churn" },
-    story: storyOf(trial, trail, [watchLifetime(immortal)], { message: name }),
+    story: storyOf(trial, trail, [watchLifetime(immortal)], { names: [name] }),
   };
 }
 

@@ -65,7 +65,7 @@ function leftByFailure({ design, behaviour }: AuditContext, resource: Resource):
     message: `If ${faultText(fault)}, ${operation.name} never removes its entry from ${name}, and no cap, ttl or owner does. It grows with every such failure.`,
     test: `Make ${operation.name} fail after it adds its entry, and assert that ${name} is as large as before.`,
     site: { resource, operation, step: growth.write.step, cause: "churn" },
-    story: storyOf(growth.trial, growth.trail, [watchSize(name, { keeps: "growing" })], { message: name }),
+    story: storyOf(growth.trial, growth.trail, [watchSize(name, { keeps: "growing" })], { names: [name] }),
     question: askWhetherAlwaysRemoved(resource, operation.name),
   };
 }
@@ -100,7 +100,7 @@ export function unboundedFlaw(context: AuditContext, resource: Resource): Flaw |
     message: `${grows}, and ${limit}. It grows until ${resource.in === "memory" ? "the process runs out of memory" : "the cache is full"}.`,
     test: `Insert many more keys than expected, and assert that the size of ${name} levels off.`,
     site: { resource, operation: filler, step: growth?.write.step, cause: "churn" },
-    story: growth && storyOf(growth.trial, growth.trail, [watchSize(name, { keeps: "growing" })], { message: name }),
+    story: growth && storyOf(growth.trial, growth.trail, [watchSize(name, { keeps: "growing" })], { names: [name] }),
     question,
   };
 }

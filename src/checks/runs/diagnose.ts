@@ -16,6 +16,7 @@ import { isHarmEvident } from "./evident-harm.js";
 import { raisingNames, severityOf } from "./harm.js";
 import { faultIn } from "./interruptions.js";
 import { involvedIn, rootsOf } from "./involved.js";
+import { namesAtIssue } from "./names-at-issue.js";
 import { otherPathOf } from "./other-path.js";
 import { presumptionOf } from "./presumptions.js";
 import { storyOf } from "./story.js";
@@ -159,7 +160,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     story: storyOf(anomaly.trial, anomaly.trail, watched, {
       gap: diagnosis.gap,
       // A scenario is told whole: its requests are known by their letters.
-      message: anomaly.kind === "unmet" ? undefined : message,
+      names: anomaly.kind === "unmet" ? undefined : namesAtIssue(diagnosis, anomaly),
       rule: site.invariant?.never,
       step: site.step,
     }),

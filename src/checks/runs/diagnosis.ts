@@ -38,6 +38,8 @@ export interface Diagnosis {
   readonly harmed?: Harmed;
   readonly differences?: readonly Difference[];
   readonly message: string;
+  /** The tables, columns, resources, queues and externals that the message speaks of, besides those of the other fields. */
+  readonly mentions?: readonly string[];
   readonly test: string;
   readonly site: Site;
   /** The step that the finding points at, where that is not the one which a fix starts from. */

@@ -13,10 +13,11 @@ import { outputNames } from "../../sql/output-names.js";
 import { rowUpdateOf, statementsIn, variablesIn } from "../../sql/walk.js";
 import type { Diagnosis } from "./diagnosis.js";
 
-/** What a finding is about. Without a `message` to name that, the whole run is told. */
+/** What a finding is about. Without `names`, the whole run is told. */
 export interface Focus {
   readonly gap?: Diagnosis["gap"];
-  readonly message?: string;
+  /** The tables, columns, resources, queues and externals that it speaks of. */
+  readonly names?: readonly string[];
   /** The query of the invariant that it breaks. */
   readonly rule?: Select;
   /** The step where the harm is done. */
@@ -25,10 +26,6 @@ export interface Focus {
 
 /** What goes wrong, or is seen to. These are always told. */
 const TELLING: readonly Event["kind"][] = ["fault", "error", "wait", "hang", "show", "restart", "time", "evict"];
-
-function wordsIn(text: string): Set<string> {
-  return new Set(text.match(/[\p{L}\p{N}_]+/gu));
-}
 
 function isMissedWrite(event: Event): boolean {
   return event.kind === "sql" && event.statement.kind !== "select" && event.answer.count === 0;
@@ -60,17 +57,17 @@ export class ToldRun {
   private readonly told: ReadonlySet<Event>;
   /** The columns in the conditions of its statements. */
   private readonly filtered: readonly string[];
-  private readonly words: ReadonlySet<string>;
+  private readonly names: ReadonlySet<string>;
   private readonly ruled: ReadonlyMap<string, ReadonlySet<string>>;
 
-  /** `moving` are the events of the moves that change a watched value, and `labels` name those values. */
+  /** `moving` are the events of the moves that change a watched value, and `names` are those of the values. */
   constructor(
     private readonly design: Design,
     all: readonly Event[],
     private readonly focus: Focus,
-    watched: { readonly labels: readonly string[]; readonly moving: ReadonlySet<Event> },
+    watched: { readonly names: readonly string[]; readonly moving: ReadonlySet<Event> },
   ) {
-    this.words = wordsIn([focus.message, ...watched.labels].join(" "));
+    this.names = new Set([...(focus.names ?? []), ...watched.names]);
     this.ruled = focus.rule ? footprintOfStatement(focus.rule, design).reads : new Map();
     const isAnchor = (event: Event): boolean =>
       TELLING.includes(event.kind) ||
@@ -78,7 +75,7 @@ export class ToldRun {
       (event.step !== undefined && event.step === focus.step && this.subjectsOf(event).length > 0) ||
       (watched.moving.has(event) && changes(event));
     this.events =
-      focus.message === undefined ? all : this.needed(all, new Set([...all.filter(isAnchor), ...aroundFault(all)]));
+      focus.names === undefined ? all : this.needed(all, new Set([...all.filter(isAnchor), ...aroundFault(all)]));
     this.told = new Set(this.events);
     this.filtered = this.events.flatMap((event) =>
       event.kind === "sql" && event.statement.kind !== "insert" ? columnNamesIn(event.statement.where) : [],
@@ -114,7 +111,7 @@ export class ToldRun {
   }
 
   speaksOf(column: string): boolean {
-    return this.words.has(column) || [...this.ruled.values()].some((columns) => columns.has(column));
+    return this.names.has(column) || [...this.ruled.values()].some((columns) => columns.has(column));
   }
 
   /** The parameters that choose a row, pass a condition or show in the story. The others are only carried along. */
@@ -124,7 +121,7 @@ export class ToldRun {
       if (event.kind === "sql") return this.decidingIn(event.statement, own);
       return event.step && ["get", "write", "lock", "show"].includes(event.kind) ? variablesOfStep(event.step) : [];
     });
-    return new Set([...used, ...conditionsOf(attempt).flat(), ...this.words]);
+    return new Set([...used, ...conditionsOf(attempt).flat(), ...this.names]);
   }
 
   private decidingIn(statement: Statement, own: readonly Event[]): string[] {
@@ -189,9 +186,8 @@ export class ToldRun {
       }),
     );
     const anchored = new Set([...anchors].flatMap((event) => this.subjectsOf(event)));
-    const isNamed = (subject: string): boolean => [...wordsIn(subject)].every((word) => this.words.has(word));
     const matters = (subject: string): boolean =>
-      anchored.has(subject) || passedOn.has(subject) || this.ruled.has(subject) || isNamed(subject);
+      anchored.has(subject) || passedOn.has(subject) || this.ruled.has(subject) || this.names.has(subject);
     const isNeeded = (event: Event): boolean => {
       const subjects = this.subjectsOf(event);
       const isAnswer = event.kind === "call" && event.result === "nothing" && event.effect.result !== null;

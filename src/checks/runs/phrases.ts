@@ -15,7 +15,7 @@ import { dateText, entryText, valueText } from "./value-text.js";
 
 /** Values, rows and differences in a design's own words. */
 
-const MOST_CONSEQUENCES = 3;
+export const MOST_CONSEQUENCES = 3;
 
 export function clauses(texts: readonly string[]): string {
   return listed(unique(texts).slice(0, MOST_CONSEQUENCES));

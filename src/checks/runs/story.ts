@@ -45,8 +45,8 @@ export function storyOf(trial: TrialSetup, trail: Trail, wanted: readonly Watche
   const moves = movesOf(trail);
   const worlds = moves.map(({ world }) => world);
   const watched = wanted.map((each) => sinceStart(each, worlds));
-  const labels = watched.map(({ label }) => label);
-  const witness = new ToldRun(design, eventsOf(trail), focus, { labels, moving: movingIn(moves, watched) });
+  const names = watched.map(({ name }) => name);
+  const witness = new ToldRun(design, eventsOf(trail), focus, { names, moving: movingIn(moves, watched) });
   const cast = new Cast(unique(witness.events.flatMap(({ by }) => by ?? [])), (attempt) =>
     witness.parametersOf(attempt),
   );
@@ -55,7 +55,7 @@ export function storyOf(trial: TrialSetup, trail: Trail, wanted: readonly Watche
   return {
     start: [...crashBefore(trial), ...startOf(design, trial.world, witness)],
     actors: cast.actors,
-    watched: labels,
+    watched: watched.map(({ label }) => label),
     timeline: annotated(narrator.timeline, watched, focus),
   };
 }

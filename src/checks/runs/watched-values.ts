@@ -22,11 +22,11 @@ export function shouldBe(note: ValueNote | undefined): string | undefined {
 
 /** A value that a timeline shows beside its moments. */
 export interface Watched {
+  /** The column, table, resource, external or queue. */
+  readonly name: string;
   readonly label: string;
   /** Tells two of one label apart: the row's key. */
   readonly key?: readonly Value[];
-  /** The table whose rows it counts. */
-  readonly table?: string;
   /** For a count, which is shown as so many more than at the start: how far it ends from what it should be. */
   readonly surplus?: number;
   read(world: World): string;
@@ -58,7 +58,7 @@ export function watchCell(
     );
     return row ? valueText(row.values[column]) : "-";
   };
-  return { label: column, key, read, note };
+  return { name: column, label: column, key, read, note };
 }
 
 export function watchEntry(
@@ -72,7 +72,7 @@ export function watchEntry(
   const label = named(design.entities, resource) ? `${resource} ${redis ? "key" : "entry"}` : resource;
   if (redis && hasMembers(redis) && redis.type !== "hash" && shouldBe(note) === undefined) {
     const parts = key.slice(0, holesIn(redis));
-    return { label, read: ({ cells }) => contentsText(redis, parts, cells), note };
+    return { name: resource, label, read: ({ cells }) => contentsText(redis, parts, cells), note };
   }
   const read = ({ cells }: World): string => {
     const cell = [...cells.values()].find(
@@ -81,13 +81,13 @@ export function watchEntry(
     );
     return cell || initial !== null ? valueText(cell ? cell.value : initial) : "-";
   };
-  return { label, read, note };
+  return { name: resource, label, read, note };
 }
 
 export function watchRows(table: string, note?: ValueNote): Watched {
   return {
+    name: table,
     label: `${table} rows`,
-    table,
     surplus: 0,
     read: ({ database }) => String(database.committed.rows(table).length),
     note,
@@ -96,6 +96,7 @@ export function watchRows(table: string, note?: ValueNote): Watched {
 
 export function watchSize(resource: string, note?: ValueNote): Watched {
   return {
+    name: resource,
     label: `${resource} size`,
     read: ({ cells }) =>
       String([...cells.values()].filter((cell) => cell.resource === resource && cell.instance <= 0).length),
@@ -135,7 +136,7 @@ function watchDifference(design: Design, difference: Difference, all: readonly D
         ? effects.filter(({ external, stands }) => external === subject && stands).length
         : messages.filter(({ queue }) => queue === subject).length,
     );
-  const watched = kind === "row" ? watchRows(subject) : { label: subject, read: count };
+  const watched = kind === "row" ? watchRows(subject) : { name: subject, label: subject, read: count };
   const tally = (wanted: Difference["kind"]): number =>
     all.filter((other) => isSameHome(other.fact, difference.fact) && other.kind === wanted).length;
   const surplus = tally("extra") - tally("missing");
@@ -165,13 +166,14 @@ export function watchedFor(
 
 /** A count, as so many more than at the start, where that is shorter to say. */
 export function sinceStart(watched: Watched, worlds: readonly World[]): Watched {
-  const { surplus, label, table = label, read, note } = watched;
+  const { surplus, name, label, read, note } = watched;
   if (surplus === undefined) return watched;
   const counts = worlds.map((world) => Number(read(world)));
   const isCompared = note === undefined || note === WRONG || shouldBe(note) !== undefined;
   const base = isCompared && counts.every((count) => count >= (counts[0] ?? 0)) ? (counts[0] ?? 0) : 0;
   return {
-    label: base > 0 ? `new ${table}` : label,
+    name,
+    label: base > 0 ? `new ${name}` : label,
     read: (world) => String(Number(read(world)) - base),
     note: surplus === 0 ? note : { shouldBe: String((counts.at(-1) ?? 0) - surplus - base) },
   };

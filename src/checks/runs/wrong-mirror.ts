@@ -12,6 +12,8 @@ import { type Watched, watchCell, watchEntry } from "./watched-values.js";
 export interface Mirrored {
   readonly name: string;
   readonly subject: string;
+  /** The tables that it copies. */
+  readonly sources: readonly string[];
   readonly ttl?: number;
   readonly site: Site;
   readonly watched: Watched[];
@@ -39,6 +41,7 @@ export function mirroredOf({ wrong, trail, trial }: AnomalyOf<"mirror">, design:
   return {
     name,
     subject,
+    sources,
     ttl: isResource ? (cell?.expiry?.after ?? mirror.resource.ttl) : undefined,
     site: isResource ? { resource: mirror.resource } : { entity: mirror.entity, column: mirror.column },
     watched: [

@@ -31,6 +31,7 @@ export const endlessMessage: Rule = {
       detail: [message.queue],
       severity: isForgotten && hasLanes(queue) ? "high" : "med",
       message: `${fault ? `If ${faultText(fault)}, ` : ""}${operation.name} ${ends}. Nothing limits the deliveries of ${message.queue}, so that message comes again for ever${blocks}.`,
+      mentions: queue?.orderedBy === undefined ? [] : [queue.orderedBy],
       test: `Deliver this message to ${operation.name}, and assert that ${message.queue} is empty in the end.`,
       site: { operation, step: end.step },
     };

@@ -1,5 +1,5 @@
 import type { AnomalyOf } from "../../explore/observed/anomaly.js";
-import { overtaken } from "../../explore/observed/overtaken.js";
+import { overtakingIn } from "../../explore/observed/overtaken.js";
 import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
@@ -7,8 +7,10 @@ import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
 import { versionGuard } from "../../fixes/delivery/version-guard.js";
 import type { Inquiry } from "../../fixes/flaw.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
+import { when } from "../../fixes/technique.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
+import { queueOf } from "../../model/queues.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfHome } from "../runs/events.js";
@@ -82,30 +84,38 @@ export const eventReordering: Rule = {
   id: "event-reordering",
   check: "race-condition",
   guide,
-  fixes: [versionGuard, orderedQueue, statusGuard, advice(forOrder)],
+  // A queue keeps an order only among the messages of one consumer.
+  fixes: [versionGuard, when(({ site }) => !site.rival, orderedQueue), statusGuard, advice(forOrder)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind === "swapped") return fromOutside(anomaly, design);
-    if (anomaly.kind !== "reordered" && !(anomaly.kind === "unsound" && staleReadsIn(anomaly).length === 0))
-      return undefined;
-    const late = overtaken(anomaly);
+    // Where a hold has run out, two deliveries overlap because of that, and not because of their order.
+    const isOfOrder = anomaly.kind === "unsound" && !anomaly.trail.world.fault && staleReadsIn(anomaly).length === 0;
+    if (anomaly.kind !== "reordered" && !isOfOrder) return undefined;
+    const { late, ahead } = overtakingIn(anomaly) ?? {};
     const { differences } = anomaly;
-    const trigger = late?.program.operation.trigger;
-    if (!late || trigger?.kind !== "queue" || differences.length === 0) return undefined;
-    const { operation } = late.program;
+    if (!late || !ahead || differences.length === 0) return undefined;
+    const [{ operation }, { operation: rival }] = [late.program, ahead.program];
+    const [queue, other] = [queueOf(design, operation)?.name, queueOf(design, rival)?.name];
+    if (queue === undefined) return undefined;
+    const circumstance =
+      rival === operation
+        ? `a later message on ${queue} overtakes an earlier one`
+        : `a later message on ${other} reaches ${rival.name} before ${operation.name} has handled an earlier one${other === queue ? "" : ` on ${queue}`}`;
     const { events, writes } = historyOf(anomaly.trail);
     const step =
       writes.findLast(({ by }) => by.program.operation === operation)?.step ??
       events.findLast((event) => event.by === late && event.step)?.step;
     return {
       operation,
-      detail: [trigger.queue],
+      detail: [queue],
       causes: [`order ${operation.name}`],
       severity: "high",
       differences,
-      message: `When a later message on ${trigger.queue} overtakes an earlier one, ${consequence(differences)}.`,
+      message: `When ${circumstance}, ${consequence(differences)}.`,
       test: "Deliver the two messages in reverse, and assert the same result as in their publish order.",
       site: {
         operation,
+        rival: rival === operation ? undefined : rival,
         step,
         ...siteOfHome(design, differences[0]?.fact),
         cause: "order",

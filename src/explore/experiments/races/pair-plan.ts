@@ -109,9 +109,8 @@ class PairPlan {
   private workSideBySide(a: Operation, b: Operation): boolean {
     const { lab } = this;
     const apart = tablesApart(lab, a, b);
-    // A row of an outbox is only a message, and its work is on rows that anybody can name.
     return (
-      apart.some((table) => lab.roles.ofTable(table) !== "outbox") &&
+      apart.length > 0 &&
       lab.scopeOfAll([a, b]).invariants.every(({ when }) => when !== "always") &&
       takeTurns(lab, a, b, apart)
     );

@@ -16,6 +16,14 @@ export function isRowCountChecked(use: StepUse): boolean {
   return next !== undefined && "condition" in next && variablesIn(next.condition).includes("rows");
 }
 
+/** `rows = 1`, `rows > 0` or `rows >= 1`. */
+export function demandsRow(condition: Expr): boolean {
+  if (condition.kind !== "binary" || condition.left.kind !== "variable" || condition.right.kind !== "literal")
+    return false;
+  const test = `${condition.op} ${condition.right.value}`;
+  return condition.left.name === "rows" && condition.left.bare === true && ["= 1", "> 0", ">= 1"].includes(test);
+}
+
 /** Whether a transaction is open at the step, going by the order in which the steps are written. */
 export function isInTransaction({ operation, step }: StepUse): boolean {
   const steps = stepsOf(operation);

@@ -1,4 +1,5 @@
 import { footprintOf, tablesWritten } from "../analysis/access/footprint.js";
+import { lostClaim } from "../checks/race-condition/lost-claim.js";
 import type { Violation } from "../checks/rule.js";
 import type { Flaw, Inquiry } from "../fixes/flaw.js";
 import type { Acceptance, Design, Note } from "../model/design.js";
@@ -32,11 +33,13 @@ export function acceptancesOf(design: Design, flaws: readonly Violation[]): Acce
       place === undefined ? [[]] : [place, ...tablesWritten(footprintOf(operation, design))].map((one) => [one]);
     return places.map((where) => idOf([rule.id, rival.name, ...where, ...rest]));
   };
-  // Stored designs may have accepted a lease that is taken over as a partial write.
-  const formerIdsOf = ({ rule, subject, detail }: Violation): string[] =>
-    rule.id === "check-then-act" && detail.at(-1) === "on-expiry"
+  // Stored designs may have accepted a lease that is taken over, or a claim that is lost, as a partial write.
+  const formerIdsOf = ({ rule, subject, detail, site: { rival } }: Violation): string[] => {
+    if (rule === lostClaim) return [subject, rival?.name ?? subject].map((name) => idOf(["partial-write", name]));
+    return rule.id === "check-then-act" && detail.at(-1) === "on-expiry"
       ? [idOf(["partial-write", subject, "on-expiry"])]
       : [];
+  };
   // And a copy that an overtaken message leaves wrong, as one that its source's writer does not keep in step.
   const desyncIdsOf = ({ rule, subject, detail, site: { cause, rival } }: Violation): string[] =>
     rule.id === "stale-cache" && cause === "order" && rival

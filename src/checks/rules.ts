@@ -39,6 +39,7 @@ import { doubleSpend } from "./race-condition/double-spend.js";
 import { eventReordering } from "./race-condition/event-reordering.js";
 import { invariantViolation } from "./race-condition/invariant-violation.js";
 import { lapsedLease } from "./race-condition/lapsed-lease.js";
+import { lostClaim } from "./race-condition/lost-claim.js";
 import { oldTimer } from "./race-condition/old-timer.js";
 import { staleCache } from "./race-condition/stale-cache.js";
 import { unmetExpectation } from "./race-condition/unmet-expectation.js";
@@ -116,6 +117,7 @@ export const RULES: readonly Rule[] = [
   lostUpdate,
   lateConsumer,
   checkThenAct,
+  lostClaim,
   lapsedLease,
   oldTimer,
   eventualRead,

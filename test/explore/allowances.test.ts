@@ -15,6 +15,7 @@ import {
   HANDED_ON,
   NEXT_RUN,
   STOPPED,
+  WATCHER,
 } from "../../src/explore/outcome/run-allowances.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { printDesign } from "../../src/write/yaml.js";
@@ -33,6 +34,7 @@ test("the manual prints each allowance", () => {
     BATCH,
     CONTEST,
     HANDED_ON,
+    WATCHER,
     CLIENT_KEY,
   ].map(({ name, when, allows }) => `| ${name} | ${when} | ${allows} |`);
   expect(readFileSync("docs/how-it-works.md", "utf8")).toContain(`| --- |\n${rows.join("\n")}\n\n`);

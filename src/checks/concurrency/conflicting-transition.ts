@@ -93,7 +93,11 @@ export const conflictingTransition: Rule = {
     const move = stale && secondMove(anomaly, stale);
     if (!stale || !move) return undefined;
     const { field, write } = move;
-    const { subject, before, after } = stale.spoiler;
+    const { subject, id, by, before } = stale.spoiler;
+    const { after } =
+      historyOf(anomaly.trail).writes.findLast(
+        (other) => other.by === by && other.subject === subject && other.id === id && other.at < write.at,
+      ) ?? stale.spoiler;
     const { rival, site, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [field], use: write.event });
     const [from, first, second] = [before?.[field], after?.[field], write.after?.[field]];
     const moves =

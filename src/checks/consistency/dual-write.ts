@@ -12,6 +12,7 @@ import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outbox } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
+import { onlyIfAnswered } from "../../fixes/flaw.js";
 import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
 import { reliableQueue } from "../../fixes/redis/reliable-queue.js";
@@ -23,6 +24,7 @@ import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
 import { faultTest, halfDone, interruptionOf } from "../runs/interruptions.js";
 import { consequence, lineOf, rowText } from "../runs/phrases.js";
+import { askWhetherApart } from "../runs/subscriber-apart.js";
 
 const guide: Guide = {
   level: "high",
@@ -82,11 +84,13 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
   const why = isLossy
     ? `${source.queue} delivers at most once, so the message never comes again.`
     : `Nothing makes ${both} happen together.`;
+  const question = askWhetherApart(anomaly);
   return {
     operation,
     detail: [name],
     causes: [cause],
-    severity: "high",
+    severity: question && !onlyIfAnswered(question, design) ? "med" : "high",
+    question,
     differences: anomaly.differences,
     message: `${opening}, ${halfDone(anomaly)}. ${why}`,
     test: faultTest(interruption, `${both} both happened, or neither did`),

@@ -11,7 +11,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { lineOf, placeText } from "../runs/phrases.js";
-import { causeOfRace, placeSite } from "../runs/stale-reads.js";
+import { causeOfLostClaim, causeOfRace, placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
 import { valueText } from "../runs/value-text.js";
 import { watchEntry, watchWrite } from "../runs/watched-values.js";
@@ -42,10 +42,12 @@ function regressionInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
   const { trigger } = operation;
   const place = placeText(write, column);
   const byRequest = cause === "alone" ? "With an older value" : "When it is overtaken";
-  const when = trigger.kind === "queue" ? "When an older message comes late" : byRequest;
+  const hasLapsed = anomaly.trail.world.fault === "expiry";
+  const when = trigger.kind === "queue" && !hasLapsed ? "When an older message comes late" : byRequest;
   return {
     operation,
     detail: [place],
+    causes: hasLapsed ? [`lapsed ${operation.name} ${place}`, causeOfLostClaim(operation, write.subject)] : undefined,
     claims: [causeOfRace(operation, write.subject), ...(trigger.kind === "queue" ? [`order ${operation.name}`] : [])],
     severity: "high",
     harmed: { kind: write.kind, subject: write.subject, column },

@@ -30,6 +30,7 @@ import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfHome } from "../runs/events.js";
 import { faultTest, halfDone, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { both, consequence } from "../runs/phrases.js";
+import { askWhetherApart } from "../runs/subscriber-apart.js";
 import { askWhetherSetAside } from "./set-aside.js";
 
 const guide: Guide = {
@@ -91,7 +92,7 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosi
   const story = batch
     ? `${opening}, and ${batch.feeder.name} comes before the next run, that run overwrites ${batch.move.subject} before it is saved: ${consequence(anomaly.differences)}.`
     : `${opening}, ${halfDone(anomaly)}. Nothing finishes the work or undoes it.`;
-  const question = askWhetherSetAside(anomaly, interruption);
+  const question = askWhetherSetAside(anomaly, interruption) ?? askWhetherApart(anomaly);
   return {
     operation,
     detail: [],

@@ -5,7 +5,7 @@ import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
 import { isSameHome } from "../../explore/observed/differences.js";
 import type { AnalysedDesign } from "../../explore/observed/setup.js";
 import { movesOf } from "../../explore/observed/trail.js";
-import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/observed/writes.js";
+import { columnsChanged, historyOf, isDeed, type Write, wouldMoveAnyway } from "../../explore/observed/writes.js";
 import type { Site } from "../../fixes/flaw.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
@@ -28,6 +28,10 @@ export interface StaleRead {
   readonly columns: readonly string[];
   /** The reader's next deed. Absent where it did nothing because of what it read. */
   readonly use?: Event;
+}
+
+function isSameRow(a: Write, b: Write): boolean {
+  return a.subject === b.subject && a.id === b.id;
 }
 
 function spoils(
@@ -75,6 +79,30 @@ function isSpent({ exchange, by }: Event, at: number, spoiler: Write, writes: re
   return exchange.command.result === undefined || (own.length > 0 && own.every((write) => write.at < spoiler.at));
 }
 
+/** The reader has itself written the row since, so it cannot have missed that write. */
+function isSuperseded(read: Event, at: number, write: Write, writes: readonly Write[]): boolean {
+  if (read.kind !== "sql" || read.statement.kind !== "select") return false;
+  return writes.some((own) => own.by === read.by && isSameRow(own, write) && write.at < own.at && own.at < at);
+}
+
+/** Of all that it read only a status has changed, and to one from which it would have made the same move. */
+function isHarmless(lab: AnalysedDesign, { reader, read, spoiler }: StaleRead, writes: readonly Write[]): boolean {
+  const move = writes.find((own) => own.by === reader && isSameRow(own, spoiler) && own.at > spoiler.at);
+  if (!move || read.kind !== "sql") return false;
+  const { reads } = footprintOfStatement(read.statement, lab.design);
+  const others = writes.filter(({ by, at }) => by !== reader && spoiler.at <= at && at < move.at);
+  return (
+    others.every((write) =>
+      columnsChanged(write)
+        .filter((column) => reads.get(write.subject)?.has(column))
+        .every(
+          (column) =>
+            isSameRow(write, move) && columnsChanged(move).includes(column) && wouldMoveAnyway(read, move, column),
+        ),
+    ) && columnsChanged(move).some((column) => wouldMoveAnyway(read, move, column))
+  );
+}
+
 function isAct(event: Event): boolean {
   return event.kind === "sql" ? event.statement.kind !== "select" : event.kind !== "commit" && isDeed(event);
 }
@@ -89,7 +117,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     events.findIndex(({ by }) => by === attempt),
     events.findLastIndex(({ by }) => by === attempt),
   ];
-  const found = events.flatMap((read, at): StaleRead[] => {
+  const all = events.flatMap((read, at): StaleRead[] => {
     const reader = read.by;
     if (
       (read.kind !== "sql" && read.kind !== "get") ||
@@ -100,7 +128,11 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     const overlaps = (rival: Attempt): boolean =>
       rival !== reader && lives(rival)[0] < lives(reader)[1] && lives(reader)[0] < lives(rival)[1];
     const spoiler = writes.find(
-      (write) => overlaps(write.by) && concerns(lab, read, write) && spoils(lab, read, at, write, worlds),
+      (write) =>
+        overlaps(write.by) &&
+        concerns(lab, read, write) &&
+        !isSuperseded(read, at, write, writes) &&
+        spoils(lab, read, at, write, worlds),
     );
     if (!spoiler || isSpent(read, at, spoiler, writes) || (read.exchange && spoiler.at > lives(reader)[1])) return [];
     const depends =
@@ -116,6 +148,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
       ? []
       : [{ reader, read, spoiler, columns, use }];
   });
+  const found = all.filter((stale) => !isHarmless(lab, stale, writes));
   const rank = ({ use, spoiler }: StaleRead): number =>
     use ? events.indexOf(use) + (events.indexOf(use) > spoiler.at ? events.length : 0) : -1;
   const [last, ...others] = found.sort((a, b) => rank(b) - rank(a));
@@ -134,13 +167,18 @@ export function causeOfRace({ name }: Operation, subject: string): string {
   return `race ${name} ${subject}`;
 }
 
+/** A worker writes to a row without asking whether that is still its own. */
+export function causeOfLostClaim({ name }: Operation, table: string): string {
+  return `lost claim ${name} ${table}`;
+}
+
 /** What the reader saw: "remaining = 1". */
 export function sawText({ read, spoiler, columns: changed }: StaleRead): string {
   if (read.kind === "get") return answerSeen(read) ?? `${read.cell.resource} = ${valueText(read.cell.value)}`;
   const old = read.answer.reads.find(({ table, row }) => table === spoiler.subject && row.id === spoiler.id)?.row
     .values;
-  if (old && spoiler.after && changed.length > 0 && read.answer.reads.length === 1)
-    return pairsText(old, changed.slice(0, 2));
+  const isOnlyRow = read.answer.reads.filter(({ table }) => table === spoiler.subject).length === 1;
+  if (old && spoiler.after && changed.length > 0 && isOnlyRow) return pairsText(old, changed.slice(0, 2));
   const [row] = read.statement.kind === "select" ? read.answer.rows : [];
   const columns = namedColumns(read).filter((column) => !isGenerated(row?.[column] ?? null));
   if (row && columns.length > 0) return pairsText(row, columns.slice(0, 2));

@@ -1,3 +1,4 @@
+import type { SideWork } from "../../analysis/side-work.js";
 import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
 import type { Invariant, Operation, Scenario } from "../../model/design.js";
 import type { Relation } from "../../model/entity.js";
@@ -26,6 +27,8 @@ export type AnomalyDetail =
       /** What it leaves as against not having run at all. */
       readonly leftBehind: readonly Difference[];
       readonly expected?: Trail;
+      /** All that is wrong is that this subscriber has done its work and the rest has not, or the other way round. */
+      readonly apart?: SideWork;
     }
   | { readonly kind: "held lock"; readonly resource: string }
   /** A poll makes the same effect on every run. */

@@ -1,3 +1,4 @@
+import { admitsState } from "../../analysis/lifecycles/admitted-states.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -100,6 +101,12 @@ export function isWriteOf(design: Design, fact: Fact, write: Write): boolean {
 /** The columns that a write gives a new value; all of them for an insert or a delete. */
 export function columnsChanged({ before, after }: Pick<Write, "before" | "after">): string[] {
   return Object.keys(after ?? before ?? {}).filter((column) => !before || !after || before[column] !== after[column]);
+}
+
+/** Whether the writer's check of a status would also have passed for the one that its write found. */
+export function wouldMoveAnyway(read: Event, { by, step, before }: Write, field: string): boolean {
+  const move = { operation: by.program.operation, step };
+  return read.step !== undefined && admitsState(move, read.step, field, before?.[field] ?? null);
 }
 
 export function endingOf(events: readonly Event[], attempt: Attempt): EventOf<"end"> | undefined {

@@ -33,7 +33,7 @@ export const DROPPED: Allowance = {
 
 export const STOPPED: Allowance = {
   name: "stopped",
-  when: "a worker saves each lap of a `while` under a guard, and stops since another request has changed that row",
+  when: "a worker saves each lap of a `while`, or of a loop that is written out, under a guard, and stops since another request has changed that row",
   allows: "the laps that it had done, but no payment and no repeat",
 };
 
@@ -53,6 +53,12 @@ export const HANDED_ON: Allowance = {
   name: "handed on",
   when: "a refusal leaves a row in a state whose only way on is to where the whole work ends",
   allows: "the rest of the work to stand, and the call to be missing",
+};
+
+export const WATCHER: Allowance = {
+  name: "watcher",
+  when: "the design's own failure path ran, and one of a message's subscribers only acts on a level, such as low stock, in data of its own",
+  allows: "that subscriber's work to stand without the rest, or the rest without it",
 };
 
 export const CLIENT_KEY: Allowance = {

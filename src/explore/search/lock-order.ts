@@ -4,6 +4,7 @@ import { footprintOfStatement, tablesWritten } from "../../analysis/access/footp
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { parentsOf, tablesBelow } from "../../analysis/access/references.js";
 import { entityOf, isNewUuid, newRowOf } from "../../analysis/statements.js";
+import { demandsRow } from "../../analysis/steps.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
@@ -27,13 +28,6 @@ export function reachedFrom(
 
 export function isEnd({ step }: Partial<Instruction> = {}): boolean {
   return step?.kind === "commit" || step?.kind === "rollback";
-}
-
-function demandsRow(condition: Expr): boolean {
-  if (condition.kind !== "binary" || condition.left.kind !== "variable" || condition.right.kind !== "literal")
-    return false;
-  const test = `${condition.op} ${condition.right.value}`;
-  return condition.left.name === "rows" && condition.left.bare === true && ["= 1", "> 0", ">= 1"].includes(test);
 }
 
 /** The one row that an instruction names, where that is the same row throughout a run. */

@@ -113,3 +113,9 @@ export const forOrder: Adviser = (flaw) => {
     lines: [`-- keep the last version with ${placeOf(flaw)}; in one step, compare it and do this:`, step],
   };
 };
+
+export const forLostClaim: Adviser = (flaw) => ({
+  title: "Make each later write refuse a worker that has lost its claim",
+  tradeOff: "A call that is already under way still takes effect.",
+  lines: [flaw.site.check, `-- write only if ${placeOf(flaw)} is still as it was claimed, or stop:`, flaw.site.step],
+});

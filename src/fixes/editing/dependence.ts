@@ -1,7 +1,7 @@
 /** How a write rests on an earlier read of its own row. */
 
 import { boundColumns, entityOf, pinsOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
-import { isEffect } from "../../analysis/steps.js";
+import { demandsRow, isEffect } from "../../analysis/steps.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
@@ -79,7 +79,7 @@ export function dependenceOf(design: Design, steps: Steps, update: RowWrite): De
     const parts = conjuncts(conditionOf(step, update));
     dependence.guards.push(...parts.filter(depends).map((part) => substituted(part, values)));
     if (step.kind !== "require") continue;
-    const condition = andAll(parts.filter((part) => !depends(part) && !(index === 0 && saysRowFound(part))));
+    const condition = andAll(parts.filter((part) => !depends(part) && !(index === 0 && demandsRow(part))));
     if (conjuncts(condition).length < parts.length)
       dependence.left.set(step, condition ? [{ ...step, condition }] : []);
   }
@@ -102,11 +102,4 @@ export function withoutRead(
     allSteps(slim).some((step) => variablesOfStep(step).some((name) => gone.includes(name))) ||
     flow.stepsBefore(slim, update).some((step) => isEffect(design, step));
   return isNeeded ? undefined : slim;
-}
-
-/** `rows = 1` or `rows > 0`. */
-function saysRowFound(test: Expr): boolean {
-  if (test.kind !== "binary" || test.left.kind !== "variable" || test.right.kind !== "literal") return false;
-  const { op, left, right } = test;
-  return left.name === "rows" && ((op === "=" && right.value === 1) || (op === ">" && right.value === 0));
 }

@@ -16,7 +16,8 @@ import type { FailurePath, HappyPath } from "../../outcome/failure-path.js";
 import { failurePathIn } from "../../outcome/failure-path.js";
 import { isHandedOn } from "../../outcome/handed-on.js";
 import { withoutOtherLaps } from "../../outcome/other-laps.js";
-import { CHORE, FALLBACK, NEXT_RUN } from "../../outcome/run-allowances.js";
+import { CHORE, FALLBACK, NEXT_RUN, WATCHER } from "../../outcome/run-allowances.js";
+import { subscribersApart } from "../../outcome/subscribers-apart.js";
 import { runOperation } from "../../run.js";
 import { trailFrom } from "../../search/search.js";
 import { settle } from "../../settle.js";
@@ -30,6 +31,12 @@ type Path = Pick<Contrast, "failure" | "against">;
 interface AgainstNone {
   readonly none: Trail;
   readonly leftBehind: Difference[];
+}
+
+/** The run with all of the work that another is most like. */
+interface Nearest {
+  readonly expected: Trail;
+  readonly differences: Difference[];
 }
 
 /** An insert that is skipped, or forgiven, where the row is already there. */
@@ -197,6 +204,17 @@ export class WorkJudge {
     return rested.leftBehind.length === 0 ? rested : start;
   }
 
+  private givenUp(settled: Trail, leftBehind: Difference[], nearest: Nearest | undefined): AnomalyDetail | undefined {
+    const { lab, scope } = this.trial;
+    const struck = historyOf(settled).events.find(({ kind }) => kind === "fault")?.by?.program.operation;
+    const sides = nearest ? subscribersApart(lab, scope, struck, leftBehind, nearest.differences) : [];
+    const owed = sides.find(({ watchesLevel }) => !watchesLevel);
+    if (sides.length === 0 || owed)
+      return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected, apart: owed };
+    for (const { subscriber } of sides) lab.allowed.note(WATCHER, subscriber.name);
+    return undefined;
+  }
+
   judge(settled: Trail): AnomalyDetail | undefined {
     const { lab, idle } = this.trial;
     const { events } = historyOf(settled);
@@ -230,8 +248,7 @@ export class WorkJudge {
       .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
     if (nearest?.differences.length === 0 || isHandedOn(lab, settled, nearest?.differences)) return undefined;
     // A run that wrote its failure down meant to leave none of the work.
-    if (isRecorded && leftBehind.length > 0)
-      return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected };
+    if (isRecorded && leftBehind.length > 0) return this.givenUp(settled, leftBehind, nearest);
     return {
       kind: "unfinished",
       differences: nearest ? this.lasting(settled, nearest.expected, nearest.differences) : leftBehind,

@@ -13,7 +13,7 @@ import { type Attempt, addressOf, type World } from "../../../simulate/world.js"
 import { allExpressions, rowUpdateOf, variablesIn } from "../../../sql/walk.js";
 import type { AnomalyDetail } from "../../observed/anomaly.js";
 import { movesOf, type Trail } from "../../observed/trail.js";
-import { columnsChanged, historyOf, type Write } from "../../observed/writes.js";
+import { columnsChanged, historyOf, type Write, wouldMoveAnyway } from "../../observed/writes.js";
 import { outcomeLens } from "../../outcome/compared-state.js";
 import type { Lab } from "../../prepared-design.js";
 
@@ -113,7 +113,8 @@ export function overwriteBy(lab: Lab, trail: Trail, attempt: Attempt): AnomalyDe
       const version = first.before?.[column] ?? named(lab.design.resources, first.subject)?.initial ?? null;
       const look = lastRead(lab, events, second, column);
       const firstLooked = isGuardedBy(first, column) || lastRead(lab, events, first, column)?.saw === version;
-      if (look?.saw === version && firstLooked) return { kind: "overwrite", column, read: look.read, first, second };
+      if (look?.saw !== version || !firstLooked || wouldMoveAnyway(look.read, second, column)) continue;
+      return { kind: "overwrite", column, read: look.read, first, second };
     }
   }
   return undefined;

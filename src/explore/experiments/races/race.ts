@@ -19,11 +19,12 @@ import { sharedKeyIn } from "../faults/shared-keys.js";
 import { areRivals } from "../ordering/contests.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
-import { isMadeUpFor, tookAnotherRow, wasStopped } from "./allowances.js";
+import { isMadeUpFor, tookAnotherRow } from "./allowances.js";
 import { canExpire } from "./kinds.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overwrites-and-torn-reads.js";
 import { countedIn, type SerialOrder, seatsWhere, succeededIn } from "./serial-orders.js";
 import { isSplitBatch } from "./split-batches.js";
+import { OvertakenWorkers, wasStopped } from "./stopped-workers.js";
 
 /** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
 class Race {
@@ -32,12 +33,14 @@ class Race {
   private readonly viewOf: (world: World) => View;
   private readonly echoes: boolean;
   private readonly expires: boolean;
+  private readonly overtaken: OvertakenWorkers;
 
   constructor(
     private readonly trial: Trial,
     private readonly watch: Watch,
   ) {
     this.echoes = isEcho(trial);
+    this.overtaken = new OvertakenWorkers(trial.lab);
     this.expires = !this.echoes && canExpire(trial);
     this.viewOf = (this.echoes ? workViewer : outcomeViewer)(trial.lab);
   }
@@ -144,7 +147,7 @@ class Race {
       order.view.key === view.key && order.succeeded.length >= succeeded.length;
     return differences.length > 0 &&
       !this.trial.reordered.has(view.key) &&
-      !wasStopped(this.trial, settled, view, admissible) &&
+      !wasStopped(this.trial.lab, settled, view, admissible) &&
       !this.lateOrders().some(explains) &&
       !isSplitBatch(this.trial, last, view, this.viewOf) &&
       !isMadeUpFor(this.trial, settled, admissible, this.viewOf)
@@ -201,6 +204,8 @@ class Race {
     for (const event of trail.events) {
       if (event.kind === "error") this.judgeError(trail, event);
       else if (event.by && event.kind === "end" && event.ending === "ok") this.judgeSuccess(trail, event.by);
+      const finished = this.overtaken.finished(trail, event);
+      if (finished) this.judgeEnd(finished);
     }
   }
 

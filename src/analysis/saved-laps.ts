@@ -45,16 +45,19 @@ export function lapsSavedIn(design: Design, { steps, trigger }: Operation, table
   };
 }
 
+/** The columns of a table that an operation's updates test. */
+export function guardsIn({ steps }: Operation, table: string): string[] {
+  return allSteps(steps).flatMap((step) => columnNamesIn(updateIn(step, table)?.where));
+}
+
 /** The saves before a further lap that leave out a column which another of the worker's updates tests. */
 export const looseSavesIn = memoised((design: Design) =>
   memoised((operation: Operation): Step[] => {
-    const all = allSteps(operation.steps);
-    return all.filter((step) => {
+    return allSteps(operation.steps).filter((step) => {
       const save = updateIn(step);
       if (!save) return false;
       const { steps, lastSaves } = lapsSavedIn(design, operation, save.table);
-      const tested = all.flatMap((other) => columnNamesIn(updateIn(other, save.table)?.where));
-      const isLoose = tested.some((name) => !columnNamesIn(save.where).includes(name));
+      const isLoose = guardsIn(operation, save.table).some((name) => !columnNamesIn(save.where).includes(name));
       return isLoose && steps.includes(step) && !lastSaves.includes(step);
     });
   }),

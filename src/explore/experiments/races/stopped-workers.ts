@@ -1,5 +1,5 @@
 /** Long work that is cancelled half-way ends as no order of whole requests does, and is meant to. */
-import { lapsSavedIn, looseSavesIn } from "../../../analysis/saved-laps.js";
+import { guardsIn, lapsSavedIn, looseSavesIn } from "../../../analysis/saved-laps.js";
 import { type Design, named } from "../../../model/design.js";
 import { primaryKeyOf } from "../../../model/entity.js";
 import type { Step } from "../../../model/steps.js";
@@ -24,12 +24,14 @@ function bringsAbout({ entities }: Design, write: Write, difference: Difference)
   return write.subject === subject && isColumn && own.every((part, at) => part === key[at]);
 }
 
-/** The first write by another to a row of this table that the worker has written. */
+/** The first write by another that changes what the worker tests, in a row of this table that the worker has written. */
 function overtakingOf(writes: readonly Write[], worker: Attempt, table: string): Write | undefined {
   const own = writes.filter(({ by, subject }) => by === worker && subject === table);
-  return writes.find(
-    ({ by, subject, id, at }) => by !== worker && subject === table && own.some((one) => one.id === id && one.at < at),
-  );
+  const guards = guardsIn(worker.program.operation, table);
+  return writes
+    .filter(({ by, subject }) => by !== worker && subject === table)
+    .filter(({ id, at }) => own.some((write) => write.id === id && write.at < at))
+    .find((write) => columnsChanged(write).some((column) => guards.includes(column)));
 }
 
 function missedTable(event: Event): string | undefined {

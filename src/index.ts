@@ -23,7 +23,7 @@ export interface Options {
   readonly database?: "postgres" | "mysql" | "sqlite" | "dynamodb" | "mongodb";
   /** How many requests race at once. Default 2. */
   readonly requests?: number;
-  /** The most states that one experiment may visit. */
+  /** The most states that one search may visit. */
   readonly maxStates?: number;
   /** Seconds for the whole audit. What is cut short is reported as incomplete. */
   readonly timeout?: number;

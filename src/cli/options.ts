@@ -48,7 +48,7 @@ export function requestsOption(): Option {
 
 export function budgetOptions(): Option[] {
   return [
-    new Option("--max-states <n>", "the most states that one experiment may visit").argParser(wholeNumberFrom(1)),
+    new Option("--max-states <n>", "the most states that one search may visit").argParser(wholeNumberFrom(1)),
     new Option("--timeout <seconds>", "stop searching after this long, and report what was found").argParser(seconds),
   ];
 }

@@ -22,7 +22,7 @@ import { aboutStaleRead, sawText, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",
-  what: "A check is stale by the time that it is acted on, and no more specific rule fits: write skew, a double booking, a parent deleted meanwhile, a delayed message that is no longer wanted.",
+  what: "A check is stale by the time that it is acted on, and no more specific rule fits: write skew, a double booking, a parent deleted meanwhile, a worker that goes on after a cancel, a delayed message that is no longer wanted.",
   why: "Each request obeys the rule, and together they break it.",
   mend: "Lock what was checked, state the rule as a constraint, or run at serializable.",
   example: `

@@ -1,5 +1,5 @@
 export interface Limits {
-  /** The most states that one experiment may visit. */
+  /** The most states that one search may visit. */
   readonly maxStates?: number;
   /** Seconds for all experiments together. */
   readonly timeout?: number;

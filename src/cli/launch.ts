@@ -8,21 +8,14 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
+import { tuneV8 } from "./tune-v8.js";
 
 /** Runs some modules, and gives their exports. */
 type Chunk = (load: typeof loadChunk, require: NodeJS.Require, bundleUrl: string) => unknown;
 type Part = Readonly<Record<string, Chunk>>;
 
-// Node's own byte code fits only the flags that it started with, so what every run needs is loaded before they change.
-for (const name of ["child_process", "os", "perf_hooks", "worker_threads"]) require(name);
-// A long search makes much garbage. Left alone, V8 lets the heap grow to four times what is in use.
-setFlagsFromString("--heap-growing-percent=50");
-// Marking that has begun must end before the process can, and it competes with the compiler for the second core.
-setFlagsFromString("--no-incremental-marking");
-// The model is many small closures. Inlining them costs the compiler more time than a run of seconds wins back.
-setFlagsFromString("--no-turbo-inlining");
+tuneV8();
 
 const url = pathToFileURL(__filename).href;
 const parts = new Map<string, Part>();

@@ -175,5 +175,8 @@ export function siteOf(part: object): string {
 }
 
 export function heldBy(decisions: readonly PathDecision[]): Condition[] {
-  return decisions.flatMap(({ held }) => held.filter(({ form }) => form.terms.size > 0));
+  const open: Condition[] = [];
+  for (const { held } of decisions)
+    for (const condition of held) if (condition.form.terms.size > 0) open.push(condition);
+  return open;
 }

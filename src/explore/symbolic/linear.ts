@@ -94,5 +94,7 @@ export function gapOf(conditions: Conjunction, values: Values): number {
 }
 
 export function unknownsIn(conditions: Conjunction): Set<Unknown> {
-  return new Set(conditions.flatMap(({ form }) => [...form.terms.keys()]));
+  const unknowns = new Set<Unknown>();
+  for (const { form } of conditions) for (const unknown of form.terms.keys()) unknowns.add(unknown);
+  return unknowns;
 }

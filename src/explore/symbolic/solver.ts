@@ -1,5 +1,6 @@
 import { type Constraint, solve as simplex } from "yalps";
 import { isWholeEquation, withoutEquations } from "./equations.js";
+import { cheapestMoves, type ProgramRow } from "./integer-program.js";
 import {
   type Condition,
   type Conjunction,
@@ -19,7 +20,6 @@ import {
 
 /** Below the range of generated keys. */
 const GREATEST = 2_000_000_000;
-const MOST_BRANCHES = 4000;
 /** The cost of moving by one. Stored values move before what a caller sends, so that amounts stay small. */
 const COSTS: Readonly<Record<Unknown["kind"], number>> = { stored: 1, parameter: 1.5, derived: 0.01 };
 const COST_OF_A_GAP = 10_000;
@@ -49,14 +49,15 @@ function divisorOf(a: number, b: number): number {
 }
 
 /** The bound on how far the unknowns move, rounded as whole numbers allow. Undefined where none can meet it. */
-function rowOf({ form, is }: Condition, from: Values): { bound: Constraint; divisor: number } | undefined {
-  const factors = [...form.terms.values()];
-  const needed = -evaluate(form, from);
-  if (!factors.every(Number.isInteger))
-    return { bound: is === "zero" ? { equal: needed } : { min: needed }, divisor: 1 };
-  const divisor = factors.reduce(divisorOf, 0) || 1;
-  if (is === "not negative") return { bound: { min: Math.ceil(needed / divisor) }, divisor };
-  return needed % divisor === 0 ? { bound: { equal: needed / divisor }, divisor } : undefined;
+function rowOf({ form, is }: Condition, from: Values, unknowns: readonly Unknown[]): ProgramRow | undefined {
+  const all = [...form.terms.values()];
+  const [needed, isExact] = [-evaluate(form, from), is === "zero"];
+  const isWhole = all.every(Number.isInteger);
+  const divisor = (isWhole && all.reduce(divisorOf, 0)) || 1;
+  if (isWhole && isExact && needed % divisor !== 0) return undefined;
+  const factors: [number, number][] = [];
+  form.terms.forEach((factor, unknown) => void factors.push([unknowns.indexOf(unknown), factor / divisor]));
+  return { factors, bound: isWhole ? Math.ceil(needed / divisor) : needed, isExact };
 }
 
 /** For where branching gives up on equations with large factors. The values need not be the nearest. */
@@ -90,35 +91,21 @@ function cheapest(
 ): Values | undefined {
   const unknowns = [...unknownsIn(conditions)];
   const now = (unknown: Unknown): number => from.get(unknown) ?? unknown.initial;
-  const constraints = new Map<unknown, Constraint>();
-  const columns = new Map(unknowns.map((unknown): [Unknown, [unknown, number][]] => [unknown, []]));
-  for (const [index, condition] of conditions.entries()) {
-    const row = rowOf(condition, from);
+  const rows: ProgramRow[] = [];
+  for (const condition of conditions) {
+    const row = rowOf(condition, from, unknowns);
     if (!row) return undefined;
-    constraints.set(index, row.bound);
-    for (const [unknown, factor] of condition.form.terms) columns.get(unknown)?.push([index, factor / row.divisor]);
+    rows.push(row);
   }
-  for (const unknown of unknowns) {
-    if (unbounded.has(unknown) || !Number.isFinite(unknown.least)) continue;
-    constraints.set(unknown, { min: Math.min(unknown.least - now(unknown), 0) });
-    columns.get(unknown)?.push([unknown, 1]);
+  for (const [at, unknown] of unknowns.entries()) {
+    if (!unbounded.has(unknown) && Number.isFinite(unknown.least))
+      rows.push({ factors: [[at, 1]], bound: Math.min(unknown.least - now(unknown), 0), isExact: false });
   }
-  // The method knows no negative numbers, so each unknown has a move up and a move down.
-  const variables = [...columns].flatMap(([unknown, column]) =>
-    [1, -1].map((sign): [{ unknown: Unknown; sign: number }, [unknown, number][]] => [
-      { unknown, sign },
-      [...column.map(([row, factor]): [unknown, number] => [row, sign * factor]), ["cost", costOf(unknown)]],
-    ]),
-  );
-  const solution = simplex<{ unknown: Unknown; sign: number }, unknown>(
-    { direction: "minimize", objective: "cost", constraints, variables, integers: true },
-    { maxIterations: MOST_BRANCHES, precision: 1e-7 },
-  );
-  if (Number.isNaN(solution.result))
-    return solution.status === "timedout" ? byElimination(conditions, from, costOf, unbounded) : undefined;
+  const moves = cheapestMoves(rows, unknowns.map(costOf));
+  if (moves === "gave up") return byElimination(conditions, from, costOf, unbounded);
+  if (!moves) return undefined;
   const values = new Map(from);
-  for (const [{ unknown, sign }, move] of solution.variables)
-    values.set(unknown, (values.get(unknown) ?? unknown.initial) + sign * Math.round(move));
+  for (const [at, unknown] of unknowns.entries()) if (moves[at]) values.set(unknown, now(unknown) + moves[at]);
   const isInRange = unknowns.every((unknown) => Math.abs(values.get(unknown) ?? 0) <= GREATEST);
   return isInRange && gapOf(conditions, values) === 0 ? values : undefined;
 }

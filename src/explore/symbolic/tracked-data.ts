@@ -1,4 +1,4 @@
-import { footprintOfStatement } from "../../analysis/access/footprint.js";
+import { footprintOfStatement, tablesIn } from "../../analysis/access/footprint.js";
 import { columnSlot, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
 import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
 import { memoised } from "../../model/collections.js";
@@ -15,6 +15,7 @@ import type { Start } from "../start/data/world.js";
 import { formsOf, withForms } from "./data-formulas.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { NO_SOURCES } from "./frames.js";
+import { askedOnce } from "./known-answers.js";
 import { constantOf } from "./linear.js";
 import { meetsForms } from "./plain-statements.js";
 import { type ProposedRow, StatementTracer, type TrackedTables } from "./statements.js";
@@ -152,21 +153,35 @@ export class TrackedData {
     return new StatementTracer(this.lab.design, this.decisions, this.tables, environment, variable);
   }
 
-  /** Asks the CHECK constraints of the rows in some tables. */
+  private rowsOf(tables: readonly string[]): TrackedTable[] {
+    return tables.map((table) => this.tables.get(table) ?? NO_ROWS);
+  }
+
+  /** Asks the CHECK constraints of the start's rows in some tables. */
   askChecks(tables: readonly string[], clock: number): void {
-    const { calculator } = this.tracer(clock);
     for (const table of tables) {
-      for (const { condition } of named(this.lab.design.entities, table)?.checks ?? [])
-        for (const row of this.tables.get(table)?.values() ?? []) calculator.holds(condition, { sources: [{ row }] });
+      const [checks, rows] = [named(this.lab.design.entities, table)?.checks, this.tables.get(table)];
+      if (!checks?.length || !rows?.size) continue;
+      askedOnce(this.decisions, checks, [rows], clock, () => {
+        const { calculator } = this.tracer(clock);
+        for (const { condition } of checks)
+          for (const row of rows.values()) calculator.holds(condition, { sources: [{ row }] });
+      });
     }
   }
 
-  /** Asks the invariants. With `before`, only those that read something which has changed since. */
+  /** Asks the invariants: of the start, or with `before` those that read something which a run has changed since. */
   askInvariants({ invariants }: Scope, clock: number, before?: TrackedTables): void {
     for (const { never } of invariants) {
       const { reads } = footprintOfStatement(never, this.lab.design);
-      if (!before || [...reads].some(([table, columns]) => differ(columns, before.get(table), this.tables.get(table))))
-        this.tracer(clock).select(never, NO_SOURCES);
+      const ask = (): void => void this.tracer(clock).select(never, NO_SOURCES);
+      if (this.decisions.stage === "" && !before)
+        askedOnce(this.decisions, never, this.rowsOf([...reads.keys()]), clock, ask);
+      else if (
+        !before ||
+        [...reads].some(([table, columns]) => differ(columns, before.get(table), this.tables.get(table)))
+      )
+        ask();
     }
   }
 
@@ -194,8 +209,21 @@ export class TrackedData {
 
   /** At the start, a copy is whatever its source is. */
   tieMirrors({ mirrors }: Scope, world: World): void {
-    for (const mirror of mirrors)
-      this.eachCopy(mirror, world, (copy, source) => (source.value === copy.value && source.form ? source : copy));
+    for (const mirror of mirrors) {
+      const tie = (): void =>
+        this.eachCopy(mirror, world, (copy, source) => (source.value === copy.value && source.form ? source : copy));
+      if ("resource" in mirror) {
+        tie();
+        continue;
+      }
+      const { name } = mirror.entity;
+      const inputs = this.rowsOf([name, ...tablesIn(mirror.query, this.lab.design)]);
+      const tied = askedOnce(this.decisions, mirror, inputs, world.clock, () => {
+        tie();
+        return this.tables.get(name) ?? NO_ROWS;
+      });
+      this.tables = new Map(this.tables).set(name, tied);
+    }
   }
 
   /** Asks whether each copy still equals its source, and whether a number that has changed is below zero. */

@@ -8,7 +8,7 @@ import type { Lab, Scope } from "../../prepared-design.js";
 import { drain } from "../../run.js";
 import { formsOf, hasForms } from "../../symbolic/data-formulas.js";
 import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
-import { type Conjunction, evaluate, plus, positive, scaled, unknownsIn, type Values } from "../../symbolic/linear.js";
+import { type Conjunction, evaluate, plus, positive, scaled, type Values } from "../../symbolic/linear.js";
 import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
 import { type Layers, type Loaded, load, pastOf, slice } from "../data/data.js";
@@ -34,7 +34,7 @@ const MOST_GUARDS = 4;
 const MOST_CONTESTS = 4;
 
 function isOpen({ otherwise }: PathDecision): boolean {
-  return otherwise.some((way) => unknownsIn(way).size > 0);
+  return otherwise.some((way) => way.some(({ form }) => form.terms.size > 0));
 }
 
 class JointSolver {

@@ -11,7 +11,7 @@ import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
 import { isMirrorColumn } from "../../../analysis/state/declared-mirrors.js";
-import { unique } from "../../../model/collections.js";
+import { memoised, unique } from "../../../model/collections.js";
 import { named, type Operation, type Resource } from "../../../model/design.js";
 import { givenLifetimeOf } from "../../../model/lifetimes.js";
 import type { Row, Value } from "../../../model/sql.js";
@@ -209,7 +209,13 @@ function keyPartDimensions(lab: Lab, operation: Operation, given: ReadonlySet<st
   });
 }
 
+const dimensionsIn = memoised((lab: Lab) => memoised((operation: Operation) => allDimensions(lab, operation)));
+
 export function dimensionsOf(lab: Lab, operation: Operation): Dimensions {
+  return dimensionsIn(lab)(operation);
+}
+
+function allDimensions(lab: Lab, operation: Operation): Dimensions {
   return {
     parameters: parameterDimensions(lab, operation),
     data: [

@@ -21,7 +21,11 @@ const MOST_TRIES_IN_A_PLACE = 160;
 const MOST_SECOND_LOOKS = 4;
 const MOST_KNOWN = 10;
 
-type Test = (witness: Witness) => boolean;
+export type Tries = Generator<Witness, Witness[]>;
+
+function keptOf(tries: Tries): Witness[] {
+  for (let next = tries.next(); ; next = tries.next()) if (next.done) return next.value;
+}
 
 /**
  * Finds a request and a start for each path of one operation. From each try that shows something new it changes one
@@ -199,13 +203,14 @@ export class PathSearch {
     ];
   }
 
-  private search(queue: Try[], visit: Visit, sizes: readonly number[], most: number, isLast?: Test): Witness[] {
+  /** Gives each try as it is made, and ends with those that are worth keeping. */
+  private *tries(queue: Try[], visit: Visit, sizes: readonly number[], most: number): Tries {
     const found = new Map<string, Witness>();
     let secondLooks = 0;
     for (let attempt = queue.shift(); attempt; attempt = queue.shift()) {
       if (visit.tried.size >= most || this.lab.budget.isLate) break;
       const plain = this.run(attempt, visit);
-      if (plain && isLast?.(plain)) break;
+      if (plain) yield plain;
       const witness = plain && this.flips.judged(plain, attempt.flipped, found.has(plain.signature));
       // One guard may stop two requests for different reasons, of which numbers can remove only one.
       const isStopped = plain && !witness && !attempt.flipped && ![plain, ...found.values()].some(({ acts }) => acts);
@@ -227,14 +232,18 @@ export class PathSearch {
     const tries = this.firstTries(layers, sizes, isThorough).map((one) =>
       message ? { ...one, solved: message } : one,
     );
-    return this.search(tries, visit, sizes, MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1));
+    return keptOf(this.tries(tries, visit, sizes, MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1)));
   }
 
-  /** The same from one witness's request, sent to other data. It stops at a try for which `isLast` holds. */
-  witnessesLike(witness: Pick<Witness, "params" | "combination">, origin: Layers, isLast?: Test): Witness[] {
+  /** The same from one witness's request, sent to other data. */
+  witnessesLike(witness: Pick<Witness, "params" | "combination">, origin: Layers): Witness[] {
+    return keptOf(this.triesLike(witness, origin));
+  }
+
+  triesLike(witness: Pick<Witness, "params" | "combination">, origin: Layers): Tries {
     const visit: Visit = { message: hasPublisher(witness), bases: new Map(), tried: new Set() };
     const tries = [{ origin, combination: witness.combination, solved: witness.params }];
-    return this.search(tries, visit, [], MOST_TRIES_IN_A_PLACE, isLast);
+    return this.tries(tries, visit, [], MOST_TRIES_IN_A_PLACE);
   }
 
   /** Takes in a witness from another version of the design. With `isStale`, its path may be another here. */

@@ -5,11 +5,12 @@ import type { Operation } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Lab } from "../../prepared-design.js";
 import { type Layers, pastOf, slice } from "../data/data.js";
-import { isDrained, placesAfter, withGivenChildren } from "../data/data-after-runs.js";
+import { isDrained, placesAfter } from "../data/data-after-runs.js";
 import { suppliersIn } from "../limits/suppliers.js";
-import { PathSearch } from "../paths/path-search.js";
+import { parameterDimensions } from "../paths/parameter-choices.js";
 import type { Witness } from "../witness.js";
 import { type RecipeStep, recipeOf, type Traces, tracesOf } from "./recipe.js";
+import { endsOf, type RecipeRequest, sendingOf, withChildrenIn } from "./sendings.js";
 
 const MOST_SUPPLIERS = 2;
 const MOST_SUPPLIES = 4;
@@ -23,8 +24,6 @@ export interface Replayed {
   readonly renaming: Renaming;
 }
 
-type Request = Pick<Witness, "operation" | "params" | "combination">;
-
 /** The recipe for a witness's own work, with what leads to it. */
 export const recipesIn = memoised((lab: Lab) =>
   memoised((witness: Witness): RecipeStep[] => {
@@ -34,8 +33,6 @@ export const recipesIn = memoised((lab: Lab) =>
 );
 
 export class RecipeRunner {
-  /** Searches of its own, so that what it tries is not taken for start data that was found. */
-  private readonly searchOf = memoised((operation: Operation) => new PathSearch(this.lab, operation));
   private isSupplying = false;
   private readonly limit: number;
 
@@ -52,11 +49,10 @@ export class RecipeRunner {
     return this.lab.budget.states < this.limit && !this.lab.budget.isLate;
   }
 
-  private renamed({ operation, params }: Request, { layers, renaming }: Replayed): Row {
-    const { dimensions, scope } = this.searchOf(operation);
-    const start = slice(layers, scope);
+  private renamed({ operation, params }: RecipeRequest, { layers, renaming }: Replayed): Row {
+    const start = slice(layers, this.lab.scopeOf(operation));
     const all = { ...params };
-    for (const { name, role, domain, isCreated, values, names } of dimensions.parameters) {
+    for (const { name, role, domain, isCreated, values, names } of parameterDimensions(this.lab, operation)) {
       const value = params[name] ?? null;
       if (role !== "identity") continue;
       const own = remembered(renaming, domain, () => new Map<Value, Value>());
@@ -67,25 +63,27 @@ export class RecipeRunner {
   }
 
   /** The first result of the request on this data. Where it is short of something that others add to, they go first. */
-  send<Result>(request: Request, at: Replayed, resultOf: (witness: Witness) => Result | undefined): Result | undefined {
-    const search = this.searchOf(request.operation);
-    const params = this.renamed(request, at);
+  send<Result>(
+    request: RecipeRequest,
+    at: Replayed,
+    resultOf: (witness: Witness) => Result | undefined,
+  ): Result | undefined {
+    const { operation, combination } = request;
+    const renamed = { operation, combination, params: this.renamed(request, at) };
     let layers: Layers | undefined = at.layers;
     for (let supplies = 0; layers; supplies++) {
-      let result: Result | undefined;
+      const sending = sendingOf(this.lab, renamed, layers);
       let hasActed = false;
-      search.flips.stuck.clear();
-      search.witnessesLike({ ...request, params }, layers, (witness) => {
+      for (const witness of sending.tries()) {
         hasActed ||= witness.acts;
-        result = witness.acts && this.keeps(witness.layers) ? resultOf(witness) : undefined;
-        return result !== undefined;
-      });
-      if (result !== undefined) return result;
+        const result = witness.acts && this.keeps(witness.layers) ? resultOf(witness) : undefined;
+        if (result !== undefined) return result;
+      }
       // Later work may have been short of something, although the request itself got through.
-      const isShort = search.flips.stuck.size > 0 && (!hasActed || search.scope.operations.length > 1);
+      const isShort = sending.isStuck && (!hasActed || this.lab.scopeOf(operation).operations.length > 1);
       layers =
         isShort && !this.isSupplying && supplies < MOST_SUPPLIES && this.hasTime
-          ? this.supplied(request.operation, layers)
+          ? this.supplied(operation, layers)
           : undefined;
     }
     return undefined;
@@ -108,14 +106,14 @@ export class RecipeRunner {
       [...step.states].every(([slot, value]) => states.get(slot) === value) &&
       (subjects.length > 0 || step.subjects.length === 0);
     return this.send(step, at, (witness) => {
-      for (const place of placesAfter(lab, witness, 0).filter(isDrained)) {
+      for (const place of endsOf(lab, witness)) {
         const traces = tracesOf(lab, witness.start, place.layers.top);
         if (!isAlike(traces) || !this.keeps(place.layers)) continue;
         for (const [slot, old] of step.keys) {
           const own = remembered(at.renaming, lab.usage.domainOf(slot), () => new Map<Value, Value>());
           own.set(old, traces.keys.get(slot) ?? old);
         }
-        return withGivenChildren(lab, place).layers;
+        return withChildrenIn(lab)(place).layers;
       }
       return undefined;
     });

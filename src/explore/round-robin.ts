@@ -9,7 +9,7 @@ export type Lineup = () => Trial[];
 export type Lineups = (group: readonly Operation[]) => Lineup[];
 
 /** For each so many operations, the groups get as much again. */
-const OPERATIONS_PER_SHARE = 250;
+const OPERATIONS_PER_SHARE = 100;
 /** No one start counts for more than this part of a budget, so that a large search keeps no other from running. */
 export const GREATEST_CHARGE = 0.05;
 /** Finding the starts of two small operations takes more states than racing them, and must not crowd the races out. */

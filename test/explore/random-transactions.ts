@@ -42,15 +42,33 @@ const OTHERS = [
   "SELECT till_id AS seen FROM slips ORDER BY id LIMIT 1",
 ];
 
+/** Shared locks, locks on several rows, upserts, and rows that a foreign key waits for. */
+const RARER = [
+  "SELECT cash AS seen FROM tills WHERE id = :a FOR SHARE\nrequire seen > 0",
+  "SELECT id FROM bins WHERE id = :a FOR UPDATE\nSELECT sum(units) AS seen FROM bins\nUPDATE bins SET units = :seen WHERE id = :a",
+  "SELECT id AS locked FROM tills WHERE id IN (:a, :b) ORDER BY id FOR UPDATE",
+  "SELECT units AS seen FROM bins WHERE units > 0 ORDER BY units LIMIT 1 FOR UPDATE",
+  "SELECT units AS seen FROM bins WHERE id = :a FOR UPDATE SKIP LOCKED\nlet seen = rows",
+  "UPDATE bins SET units = units * 2 WHERE id IN (:a, :b)",
+  "UPDATE slips SET seen = :seen WHERE till_id = :a\nlet seen = rows",
+  "INSERT INTO tags (id, seen) VALUES (:b, :seen) ON CONFLICT DO NOTHING\nlet seen = rows",
+  "INSERT INTO tags (id, seen) VALUES (:b, 1) ON CONFLICT (id) DO UPDATE SET seen = tags.seen * 2 + 1 RETURNING seen",
+  "SELECT seen FROM tags WHERE id = :b FOR UPDATE\nUPDATE tags SET seen = 5 WHERE id = :b\nlet seen = rows",
+  "INSERT INTO tills (id, cash) VALUES (:a + 2, 1)",
+  "INSERT INTO slips (till_id) VALUES (:a + 2)",
+];
+
+export const anyPhrase = fc.constantFrom(...BY_KEY, ...OTHERS, ...RARER, ...RARER);
+
 const phrase = fc.oneof(
   { weight: 4, arbitrary: fc.constantFrom(...BY_KEY) },
   { weight: 1, arbitrary: fc.constantFrom(...OTHERS) },
 );
 
 /** Mostly one transaction, on rows that it names. */
-export const transaction = (maxLength) =>
+export const transaction = (maxLength, phrases = phrase) =>
   fc
-    .tuple(fc.array(phrase, { minLength: 1, maxLength }), fc.constantFrom(true, true, true, false))
+    .tuple(fc.array(phrases, { minLength: 1, maxLength }), fc.constantFrom(true, true, true, false))
     .map(([body, isWrapped]) =>
       ["let seen = :a + :b - 2", ...(isWrapped ? ["BEGIN", ...body, "COMMIT"] : body), 'show "seen" = seen'].join("\n"),
     );

@@ -31,12 +31,14 @@ interface Encounter {
   readonly own: string;
   /** Equal for operations that differ only in names. */
   readonly alike: string;
+  /** Equal for those that one race stands for, if both do their work in it. */
+  readonly kind: string;
 }
 
 /** For a race that stands only for pairs in which both operations are alike. */
 function ofVerySamePair(encounters: readonly Encounter[]): Encounter[] {
   const both = (side: keyof Encounter): string => `${encounters.map((each) => each[side]).sort()}`;
-  return [{ own: both("own"), alike: both("alike") }];
+  return [{ own: both("own"), alike: both("alike"), kind: both("alike") }];
 }
 
 class Crowd {
@@ -47,13 +49,16 @@ class Crowd {
 
   constructor(private readonly lab: Lab) {}
 
-  private encounterOf(operation: Operation, rival: Operation): Encounter {
+  private encounterOf(operation: Operation, rival: Operation, ties?: readonly string[]): Encounter {
     const { lab } = this;
-    const parts = sharedPartOf(lab, operation, rival) + sharedPartOf(lab, rival, operation);
+    const parts = ties
+      ? JSON.stringify(ties)
+      : sharedPartOf(lab, operation, rival) + sharedPartOf(lab, rival, operation);
     const own = `${operation.name} ${parts}`;
     // A race may yet reach one of its steps, and that of another operation cannot.
     const isAwaited = lab.reach.keyOf(operation) !== "";
-    return { own, alike: isAwaited ? own : `${lookAlikesIn(lab).shapeOf(operation).form} ${parts}` };
+    const alike = isAwaited ? own : `${lookAlikesIn(lab).shapeOf(operation).form} ${parts}`;
+    return { own, alike, kind: ties ? parts : alike };
   }
 
   /** A race in which one of the two is turned away stands for no other kind of pair. */
@@ -71,9 +76,9 @@ class Crowd {
       trials.push(...own);
       if (turn > 0) return own;
       const isInEarnest = own.some((trial) => this.isInEarnest(trial));
-      for (const { own, alike } of isInEarnest ? encounters : ofVerySamePair(encounters)) {
+      for (const { own, kind } of isInEarnest ? encounters : ofVerySamePair(encounters)) {
         this.raced.add(own);
-        if (!this.standIns.has(alike)) this.standIns.set(alike, { starts: lineups.length, trials });
+        if (!this.standIns.has(kind)) this.standIns.set(kind, { starts: lineups.length, trials });
       }
       return own;
     });
@@ -81,9 +86,9 @@ class Crowd {
 
   /** Each turn comes after the same turn of those that stand in. Once they show something, each operation gets its own race. */
   private following(encounters: readonly Encounter[], ownLineups: () => Lineup[]): Lineup[] {
-    const isDue = ({ own, alike }: Encounter): boolean =>
-      !this.raced.has(own) && this.standIns.get(alike)?.trials.some(({ hasShown }) => hasShown) === true;
-    const turns = Math.max(...encounters.map(({ alike }) => this.standIns.get(alike)?.starts ?? 0));
+    const isDue = ({ own, kind }: Encounter): boolean =>
+      !this.raced.has(own) && this.standIns.get(kind)?.trials.some(({ hasShown }) => hasShown) === true;
+    const turns = Math.max(...encounters.map(({ kind }) => this.standIns.get(kind)?.starts ?? 0));
     let left: Lineup[] | undefined;
     this.passedOver++;
     return Array.from({ length: turns }, (_, turn) => () => {
@@ -95,14 +100,15 @@ class Crowd {
     });
   }
 
-  lineupsOf(a: Operation, b: Operation, ownLineups: () => Lineup[]): Lineup[] {
-    const encounters = [this.encounterOf(a, b), this.encounterOf(b, a)];
-    if (encounters.every(({ own }) => this.raced.has(own))) {
+  /** `ties` are given for two that take turns. Any pair with the same ties stands for them. */
+  lineupsOf(a: Operation, b: Operation, ownLineups: () => Lineup[], ties?: readonly string[]): Lineup[] {
+    const encounters = [this.encounterOf(a, b, ties), this.encounterOf(b, a, ties)];
+    if (ties?.length === 0 || encounters.every(({ own }) => this.raced.has(own))) {
       this.passedOver++;
       return [];
     }
     const stoodFor = [encounters, ofVerySamePair(encounters)].find((all) =>
-      all.every(({ alike }) => this.standIns.has(alike)),
+      all.every(({ kind }) => this.standIns.has(kind)),
     );
     return stoodFor ? this.following(stoodFor, ownLineups) : this.leading(encounters, ownLineups());
   }

@@ -20,6 +20,7 @@ import { handleOneRefusal, withDecline } from "./declined-trials.js";
 import { fansOut, frontOf } from "./follow-on-work.js";
 import { canRace, echoLineups, MOST_WITH_BACKGROUND, trialsFrom, visibleSteps } from "./pair-trials.js";
 import { lookAlikesIn } from "./similar-rivals.js";
+import { areMany, hasPartIn, tiesOfTurnTakers } from "./turn-takers.js";
 
 /** Every overlap of the two; only the orders in which their work can come; or nothing. */
 type Need = "overlaps" | "orders" | "nothing";
@@ -62,6 +63,12 @@ class PairPlan {
   ) {
     for (const [a, b] of pairs) this.rivals.set(a, (this.rivals.get(a) ?? new Set<Operation>()).add(b));
     for (const each of pairs.flat()) this.rivalCounts.set(each, (this.rivalCounts.get(each) ?? 0) + 1);
+  }
+
+  /** Two different operations of which one has many rivals. Only what does not take turns is raced. */
+  private isBusy(a: Operation, b: Operation): boolean {
+    const hasMany = [a, b].some((each) => areMany(this.rivalCounts.get(each) ?? 0));
+    return a !== b && this.requests === 2 && hasMany && !this.isAwaited(a) && !this.isAwaited(b);
   }
 
   private setsOff(operation: Operation): boolean {
@@ -138,8 +145,9 @@ class PairPlan {
     const [mine, theirs] = [this.found.get(a), this.found.get(b)];
     const prepared = (): Meeting[] =>
       mine && theirs && !takesTurns ? preparedMeetings(this.lab, this.found, mine, theirs, meetings) : [];
+    const joins = (poll: Operation): boolean => !this.isBusy(a, b) || hasPartIn(this.lab, poll, [a, b]);
     const trialsOf = (meeting: Meeting): Trial[] => {
-      const trials = trialsFrom(this.lab, meeting, this.requests);
+      const trials = trialsFrom(this.lab, meeting, this.requests, joins);
       for (const trial of trials) trial.takesTurns = takesTurns;
       return trials;
     };
@@ -177,8 +185,9 @@ class PairPlan {
     const found = this.found.get(a);
     if (!found || !canRace(this.lab, a, b)) return [];
     const own = (): Lineup[] => this.ownLineupsOf(a, b, found);
+    const ties = this.isBusy(a, b) ? tiesOfTurnTakers(this.lab, a, b) : undefined;
     const isCrowded = a !== b && [a, b].every((each) => areCrowd(this.rivalCounts.get(each) ?? 0));
-    return isCrowded ? crowdIn(this.lab).lineupsOf(a, b, own) : own();
+    return ties || isCrowded ? crowdIn(this.lab).lineupsOf(a, b, own, ties) : own();
   }
 }
 

@@ -56,14 +56,16 @@ function placements(lab: Lab, calls: readonly Call[], operations: readonly Opera
   return sharesMemory ? [[...calls], apart] : [[...calls]];
 }
 
+type Joins = (poll: Operation) => boolean;
+
 /** Each poll that reads what the requests write gets one run among them. */
-function withPolls(lab: Lab, operations: readonly Operation[]): Call[] {
+function withPolls(lab: Lab, operations: readonly Operation[], joins: Joins): Call[] {
   const sources = operations.filter(({ trigger }) => trigger.kind !== "poll");
   const reached = lab.scopeOfAll(sources).operations;
   const writers = reached.filter(({ trigger }) => trigger.kind !== "poll");
   return reached
     .filter((poll) => poll.trigger.kind === "poll" && !operations.includes(poll))
-    .filter((poll) => writers.some((writer) => lab.conflicts.collide(writer, poll)))
+    .filter((poll) => writers.some((writer) => lab.conflicts.collide(writer, poll)) && joins(poll))
     .map(({ name }) => ({ operation: name, params: {} }));
 }
 
@@ -72,9 +74,10 @@ function trialsOf(
   { loaded, layers }: Omit<Meeting, "calls">,
   calls: readonly Call[],
   scenario?: string,
+  joins: Joins = () => true,
 ): Trial[] {
   const operations = calls.map(({ operation }) => lab.machine.program(operation).operation);
-  const polls = withPolls(lab, operations);
+  const polls = withPolls(lab, operations, joins);
   // One poll at a time: polls meet each other in races of their own.
   return placements(lab, calls, operations).flatMap((placed) => {
     const trialWith = (...beside: Call[]): Trial => new Trial(lab, loaded, layers, [...placed, ...beside], scenario);
@@ -119,7 +122,7 @@ export function canRace(lab: Lab, a: Operation, b: Operation): boolean {
 }
 
 /** `requests` race at once: the two operations take turns filling the seats. */
-export function trialsFrom(lab: Lab, meeting: Meeting, requests: number): Trial[] {
+export function trialsFrom(lab: Lab, meeting: Meeting, requests: number, joins?: Joins): Trial[] {
   const isRepeatable = meeting.calls.every(
     ({ operation }) => lab.machine.program(operation).operation.trigger.kind === "request",
   );
@@ -128,6 +131,8 @@ export function trialsFrom(lab: Lab, meeting: Meeting, requests: number): Trial[
     lab,
     meeting,
     Array.from({ length }, (_, seat) => meeting.calls[seat % 2] as Call),
+    undefined,
+    joins,
   );
 }
 

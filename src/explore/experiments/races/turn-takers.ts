@@ -1,0 +1,61 @@
+/**
+ * In a large design most pairs are of two modules that meet only at a wallet or a stock, each in one transaction. No
+ * overlap of those can go wrong, and what each does with its own later work is seen in its own races.
+ */
+import { memoised } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
+import type { Lab } from "../../prepared-design.js";
+import { rulesBetween, runsTakeTurns } from "../../search/turn-taking.js";
+import { fansOut } from "./follow-on-work.js";
+
+const MOST_RIVALS = 12;
+
+/** Whether an operation has so many rivals that those with which it takes turns are spared. */
+export function areMany(rivals: number): boolean {
+  return rivals > MOST_RIVALS;
+}
+
+const isConsumer = ({ trigger }: Operation): boolean => trigger.kind === "queue";
+
+const turnsIn = memoised((lab: Lab) =>
+  memoised((a: Operation) => memoised((b: Operation): boolean => runsTakeTurns(lab, a, b))),
+);
+
+/** Whether two messages could wait at once whose order the rival's work makes matter. */
+function hasOrderAtStake(lab: Lab, own: Operation, rival: Operation): boolean {
+  const consumers = lab.scopeOf(own).operations.filter(isConsumer);
+  const hasTwo = consumers.length > 1 && fansOut(lab)(own);
+  const theirs = lab.scopeOf(rival).operations.filter((each) => hasTwo || isConsumer(each));
+  return consumers.some((one) => theirs.some((other) => lab.conflicts.collide(one, other)));
+}
+
+/** Whether a poll that one of two racers sets off has a part in their race, by itself or through later work. */
+export function hasPartIn(lab: Lab, poll: Operation, racers: readonly Operation[]): boolean {
+  const rival = racers.find((racer) => !lab.scopeOf(racer).operations.includes(poll));
+  if (!rival) return true;
+  const theirs = lab.scopeOf(rival).operations;
+  const work = lab.conflicts.withConsumers(poll);
+  return work.some((one) =>
+    theirs.some((other) =>
+      isConsumer(one) && isConsumer(other) ? lab.conflicts.collide(one, other) : !turnsIn(lab)(one)(other),
+    ),
+  );
+}
+
+/**
+ * Undefined unless each run that one sets off takes turns with each of the other's. Otherwise all that still ties them:
+ * the work that both set off, and the rules that both could break.
+ */
+export function tiesOfTurnTakers(lab: Lab, a: Operation, b: Operation): string[] | undefined {
+  if (hasOrderAtStake(lab, a, b) || hasOrderAtStake(lab, b, a)) return undefined;
+  const [mine, theirs] = [lab.scopeOf(a).operations, lab.scopeOf(b).operations];
+  const own = (racer: Operation, all: readonly Operation[], others: readonly Operation[]): Operation[] =>
+    all.filter((each) => each === racer || !others.includes(each));
+  const pairs = own(a, mine, theirs).flatMap((one) => own(b, theirs, mine).map((other) => [one, other] as const));
+  if (!pairs.every(([one, other]) => turnsIn(lab)(one)(other))) return undefined;
+  const ties = [
+    ...mine.filter((each) => theirs.includes(each)),
+    ...pairs.flatMap((pair) => rulesBetween(lab, ...pair)),
+  ];
+  return [...new Set(ties.map(({ name }) => name))].sort();
+}

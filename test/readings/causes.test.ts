@@ -35,6 +35,11 @@ describe("a promise that an earlier request does not keep", () => {
     expect((await brokenIn(closing([WATER], { lines: 88 }))).line).toBe(90);
   });
 
+  test("points to the later flow where that writes over the change", async () => {
+    const never = "SELECT id FROM plots WHERE NOT closed";
+    expect((await brokenIn(closing(["UPDATE plots SET closed = false WHERE id = :id"], { never }))).line).toBe(90);
+  });
+
   test("names the read that picks its rows by other columns", async () => {
     const steps = ["SELECT closed FROM plots WHERE version > 1", "if rows = 0:", `  ${WATER}`].join("\n");
     expect((await brokenIn(closing(steps))).message).toContain(

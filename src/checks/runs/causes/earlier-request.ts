@@ -72,6 +72,12 @@ export function promisedWrite(anomaly: Broken, seat: number, step: Step | undefi
     other?.span.file === file ? Math.abs(other.span.line - line) : Number.POSITIVE_INFINITY;
   const write = stagingWrites(anomaly, seat).at(-1);
   if (!write?.by.program.operation.isTranslated) return undefined;
+  // The earlier request did its part, and the fault is with the one that writes over it.
+  const isOverwritten = historyOf(anomaly.trail).writes.some(
+    (later) =>
+      later.by.seat === seat && later.subject === write.subject && later.id === write.id && later.step.kind !== "add",
+  );
+  if (isOverwritten) return undefined;
   const isPromised = distanceTo(write.step) <= PASSAGE_LINES && distanceTo(step) > PASSAGE_LINES;
   return isPromised ? { span: write.step.span, role: "what the promise is made of" } : undefined;
 }

@@ -38,6 +38,7 @@ describe("requests at once, whose work a worker then finishes", () => {
     findingsOf(
       await flawsOn({
         schema: `CREATE TABLE kilns (id int PRIMARY KEY);
+CREATE TABLE logs (id serial PRIMARY KEY, last int);
 CREATE TABLE firings (id serial PRIMARY KEY, kiln int NOT NULL, state text NOT NULL DEFAULT 'open');`,
         externals: { "kiln.fire": { effect: "none", returns: ["fired", "cracked"] } },
         operations: {
@@ -46,12 +47,13 @@ SELECT id AS found FROM kilns WHERE id = :kiln ${lock}
 SELECT count(*) AS taken FROM firings WHERE kiln = :kiln AND state <> 'cracked'
 require taken = 0
 INSERT INTO firings (kiln) VALUES (:kiln)
+INSERT INTO logs (last) VALUES (NULL)
 COMMIT${worker.trigger.queue ? "\npublish booked(kiln = :kiln)" : ""}`,
           fire: {
-            ...worker,
+            trigger: worker.trigger,
             steps: `for SELECT id AS firing FROM firings WHERE state = 'open':
   call outcome = kiln.fire(:firing)
-  UPDATE firings SET state = :outcome WHERE id = :firing`,
+  UPDATE firings SET state = :outcome WHERE id = :firing${worker.rest ?? ""}`,
           },
         },
         scenarios: {
@@ -71,6 +73,11 @@ COMMIT${worker.trigger.queue ? "\npublish booked(kiln = :kiln)" : ""}`,
       const [finding] = await findingsOn("", ONE, worker);
       expect(finding.message).toMatch(/when the requests overlap, .* The cause: book acts on what it saw/);
     });
+  });
+
+  test("may both go through while the worker, having released the first, goes on", async () => {
+    const worker = { trigger: "poll", rest: "\n  UPDATE logs SET last = :firing" };
+    expect(await findingsOn("FOR UPDATE", ONE, worker)).toEqual([]);
   });
 
   test("are still held to `never`", async () => {

@@ -20,7 +20,7 @@ import { promisedWrite, unheededText } from "../runs/causes/earlier-request.js";
 import { lapsedEntry, lapsedRow } from "../runs/causes/lapse.js";
 import { offenceText } from "../runs/offending-row.js";
 import { lineOf, other } from "../runs/phrases.js";
-import { aboutRace } from "../runs/stale-reads.js";
+import { aboutRace, aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",
@@ -128,6 +128,14 @@ function wrongEnding(
   };
 }
 
+/** How a request ends follows from what the requests saw, and not from what a consumer or a poll saw afterwards. */
+function aboutRaceOf(anomaly: AnomalyOf<"unmet" | "unwanted end">): ReturnType<typeof aboutRace> {
+  const count = anomaly.scenario.requests.length;
+  const stale = anomaly.kind === "unmet" && anomaly.cause === "race" ? staleReadsIn(anomaly) : [];
+  const own = stale.find(({ reader, use }) => use && (reader.seat ?? count) < count);
+  return own ? aboutStaleRead(anomaly, own) : aboutRace(anomaly);
+}
+
 function gapText({ operation, rival, harmed, site }: NonNullable<ReturnType<typeof aboutRace>>): string {
   return `The cause: ${operation.name} acts on what it saw on ${lineOf(site.check)}, after ${other(operation, rival)} has changed ${harmed?.subject}.`;
 }
@@ -172,7 +180,7 @@ export const unmetExpectation: Rule = {
     if (!breach) return undefined;
     const { scenario, cause } = anomaly;
     const { operation, step, omission, outcome, assertion, presumes } = breach;
-    const about = aboutRace(anomaly);
+    const about = aboutRaceOf(anomaly);
     const plain = cause === "race" ? {} : plainCauseOf(anomaly, breach, design);
     const why = about ? gapText(about) : plain.text;
     // A reader words the promise, so its author needs the place to compare it with.

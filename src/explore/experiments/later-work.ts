@@ -5,30 +5,38 @@ import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { Trail } from "../observed/trail.js";
-import { historyOf } from "../observed/writes.js";
+import { historyOf, type Write } from "../observed/writes.js";
 
 /** The first `count` seats are a scenario's own requests. */
 function isLaterWork(by: Attempt, count: number): boolean {
   return by.seat === undefined || by.seat >= count;
 }
 
-function readsAny(event: Event, subjects: readonly string[], design: Design): boolean {
-  if (event.kind !== "sql") return "cell" in event && subjects.includes(event.cell.resource);
-  const { reads, inserts } = footprintOfStatement(event.statement, design);
-  return subjects.some((subject) => reads.has(subject) || inserts.has(subject));
+function reads(event: Event, subject: string, design: Design): boolean {
+  if (event.kind !== "sql") return "cell" in event && event.cell.resource === subject;
+  return footprintOfStatement(event.statement, design).reads.has(subject);
 }
 
-/** Whether some request first came to the data that a consumer or a poll changes once that had done all its work. */
+function isInsertInto(table: string, event: Event): boolean {
+  return event.kind === "sql" && event.statement.kind === "insert" && event.statement.table === table;
+}
+
+/** Whether some request has seen what a consumer or a poll changed, and none of that as it was before. */
 export function comesAfterLaterWork(trail: Trail, count: number, design: Design): boolean {
   const { events, writes } = historyOf(trail);
   const later = writes.filter(({ by }) => isLaterWork(by, count));
-  return [...groupBy(later, ({ by }) => by).values()].some((own) => {
-    const subjects = own.map(({ subject }) => subject);
-    const doneAt = Math.max(...own.map(({ standsAt }) => standsAt));
-    const firstLookOf = (seat: number): number =>
-      events.findIndex((event) => event.by?.seat === seat && readsAny(event, subjects, design));
-    return Array.from({ length: count }, (_, seat) => firstLookOf(seat)).some((at) => at > doneAt);
-  });
+  const comesAfter = (seat: number, work: readonly Write[]): boolean => {
+    const uses = (from: number, to: number, test: (event: Event) => boolean): boolean =>
+      events.slice(from, to).some((event) => event.by?.seat === seat && test(event));
+    const readsBefore = ({ subject, standsAt }: Write): boolean =>
+      uses(0, standsAt, (event) => reads(event, subject, design));
+    // An insert meets the change through its table's keys.
+    const meetsAfter = ({ subject, standsAt }: Write): boolean =>
+      uses(standsAt, events.length, (event) => reads(event, subject, design) || isInsertInto(subject, event));
+    return work.some(meetsAfter) && !work.some(readsBefore);
+  };
+  const seats = Array.from({ length: count }, (_, seat) => seat);
+  return [...groupBy(later, ({ by }) => by).values()].some((work) => seats.some((seat) => comesAfter(seat, work)));
 }
 
 /** Whether an external gave a consumer or a poll another answer than its first. */

@@ -4,6 +4,7 @@ import { queueOf, timersOf } from "../../model/queues.js";
 import { claimOn, partsOfClaim } from "./claim-names.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
 import { tablesInPassing } from "./poll-cues.js";
+import { isOfOtherTopic } from "./poll-topics.js";
 import { parentsOf, tablesBelow } from "./references.js";
 import { writeLocksIn } from "./write-locks.js";
 
@@ -99,8 +100,11 @@ export class Conflicts {
       const { publishes } = footprintOf(source, this.design);
       const fed = [...publishes, ...[queueOf(this.design, source)?.deadLetter ?? []].flat()];
       for (const queue of fed) for (const consumer of this.consumers.get(queue) ?? []) found.add(consumer);
-      for (const claim of this.claimsOf(source).writes)
-        for (const { poll } of this.polls.get(claim) ?? []) found.add(poll);
+      for (const claim of this.claimsOf(source).writes) {
+        for (const { poll } of this.polls.get(claim) ?? [])
+          if (!found.has(poll) && !isOfOtherTopic(source, poll, partsOfClaim(claim).owner, this.design))
+            found.add(poll);
+      }
     }
     return [...found].slice(1);
   });

@@ -26,7 +26,7 @@ export function areInContact(a: Contact, b: Contact): boolean {
 export interface ContactPoint extends Claims {
   readonly pc: number;
   readonly statement: Statement;
-  /** By table. A foreign key minds only the rows that are added to its parent. */
+  /** What it writes, and what it or its foreign keys read. */
   readonly data: Contact;
   readonly locks: readonly TableRowLock[];
   /** It takes effect at one moment: it reads one snapshot, or names or adds one row. */
@@ -89,18 +89,15 @@ function pointAt(
   const isHeld = isLockedAlready(program, pc, design);
   const holdsItsRow = isKeyed && (isHeld || mustMatch(program, pc));
   const unlocked = holdsItsRow ? [] : unlockedReadsOf(statement, design);
-  const changed = [...tablesWritten(footprint), ...tablesBelow(keysChangedBy(statement, design), design)];
   const parents = isKeyed ? [] : tablesWritten(footprint).flatMap((table) => parentsOf(table, design));
+  const checked = [...parents, ...tablesBelow(keysChangedBy(statement, design), design)];
   const filled = shared(footprint.inserts).filter((table) => locks.some((lock) => lock.table === table));
   return {
     pc,
     statement,
     reads: onShared(reads),
     writes: onShared(writes),
-    data: {
-      does: new Set([...shared(changed), ...shared(footprint.inserts).map(added)]),
-      minds: new Set([...shared(footprint.reads.keys()), ...shared(parents).map(added)]),
-    },
+    data: { does: onShared(writes), minds: onShared([...reads, ...unlocked, ...checked.map(added)]) },
     locks,
     isSingle: isPlainRead || isKeyed || addsOneRow(statement),
     isImpatient: parts.some((part) => part.kind === "select" && part.lock !== undefined && part.lock.wait !== "wait"),

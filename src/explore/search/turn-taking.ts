@@ -13,6 +13,7 @@ import {
   overlaps,
 } from "../../analysis/access/conflicts.js";
 import { footprintOf, footprintOfStatement, tablesTouched } from "../../analysis/access/footprint.js";
+import { tablesSplitByTopic } from "../../analysis/access/poll-topics.js";
 import { mirrorName } from "../../analysis/state/declared-mirrors.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -160,7 +161,7 @@ class Side {
     // Serial keys tell a reader which insert came first, and that need not be the first to commit.
     const showsOrder = (table: string): boolean =>
       rival.inserts.includes(table) &&
-      this.data.minds.has(table) &&
+      this.programs.some(({ operation }) => footprintOf(operation, this.lab.design).reads.has(table)) &&
       named(this.lab.design.entities, table)?.columns.some(({ serial }) => serial) === true;
     const meeting = this.pointsMeeting(rival, judged);
     return (
@@ -214,6 +215,12 @@ const pieceIn = memoised((lab: Lab) =>
   memoised((operation: Operation) => new Side(lab, [lab.machine.programOf(operation)], [], followersInLap)),
 );
 
+function pieceOf(lab: Lab, operation: Operation, apart: readonly string[]): Side {
+  return apart.length > 0
+    ? new Side(lab, [lab.machine.programOf(operation)], apart, followersInLap)
+    : pieceIn(lab)(operation);
+}
+
 interface Rule {
   readonly name: string;
   readonly judges: Claims["reads"];
@@ -249,17 +256,17 @@ export function rulesBetween(lab: Lab, a: Operation, b: Operation): Rule[] {
 export function runsTakeTurns(lab: Lab, a: Operation, b: Operation): boolean {
   const judged = union(rulesBetween(lab, a, b), ({ judges }) => judges);
   if (judged.size === 0 && !lab.conflicts.collide(a, b)) return true;
+  const { design, machine } = lab;
+  const apart = judged.size > 0 ? [] : [...tablesSplitByTopic(a, b, design), ...tablesSplitByTopic(b, a, design)];
   const isWhole = (own: Operation, rival: Operation): boolean => {
-    const [mine, theirs] = [pieceIn(lab)(own), pieceIn(lab)(rival)];
+    const [mine, theirs] = [pieceOf(lab, own, apart), pieceOf(lab, rival, apart)];
     const [meeting = []] = mine.pointsMeeting(theirs, judged);
-    const { writes } = claimsOutsideTables(footprintOf(own, lab.design), lab.design);
+    const { writes } = claimsOutsideTables(footprintOf(own, design), design);
     return (
-      isKnown(lab, lab.machine.programOf(own), (each) => meeting.some(({ statement }) => statement === each)) &&
+      isKnown(lab, machine.programOf(own), (each) => meeting.some(({ statement }) => statement === each)) &&
       !overlaps(writes, judged) &&
       mine.isNeverSplitBy(theirs, judged)
     );
   };
-  return (
-    isWhole(a, b) && isWhole(b, a) && !canDeadlock(lab.machine, lab.machine.programOf(a), lab.machine.programOf(b))
-  );
+  return isWhole(a, b) && isWhole(b, a) && !canDeadlock(machine, machine.programOf(a), machine.programOf(b), apart);
 }

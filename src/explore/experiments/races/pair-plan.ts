@@ -65,10 +65,15 @@ class PairPlan {
     for (const each of pairs.flat()) this.rivalCounts.set(each, (this.rivalCounts.get(each) ?? 0) + 1);
   }
 
-  /** Two different operations of which one has many rivals. Only what does not take turns is raced. */
+  /** One of the two has many rivals, so only what does not take turns is raced. */
   private isBusy(a: Operation, b: Operation): boolean {
     const hasMany = [a, b].some((each) => areMany(this.rivalCounts.get(each) ?? 0));
-    return a !== b && this.requests === 2 && hasMany && !this.isAwaited(a) && !this.isAwaited(b);
+    return this.requests === 2 && hasMany && !this.isAwaited(a) && !this.isAwaited(b);
+  }
+
+  /** Undefined unless the pair is spared for taking turns. */
+  private tiesOf(a: Operation, b: Operation): string[] | undefined {
+    return a !== b && this.isBusy(a, b) ? tiesOfTurnTakers(this.lab, a, b) : undefined;
   }
 
   private setsOff(operation: Operation): boolean {
@@ -145,7 +150,9 @@ class PairPlan {
     const [mine, theirs] = [this.found.get(a), this.found.get(b)];
     const prepared = (): Meeting[] =>
       mine && theirs && !takesTurns ? preparedMeetings(this.lab, this.found, mine, theirs, meetings) : [];
-    const joins = (poll: Operation): boolean => !this.isBusy(a, b) || hasPartIn(this.lab, poll, [a, b]);
+    // Two that take turns are raced only for the sake of the work that they share.
+    const isChoosy = this.isBusy(a, b) && !this.tiesOf(a, b);
+    const joins = (poll: Operation): boolean => !isChoosy || hasPartIn(this.lab, poll, a, b);
     const trialsOf = (meeting: Meeting): Trial[] => {
       const trials = trialsFrom(this.lab, meeting, this.requests, joins);
       for (const trial of trials) trial.takesTurns = takesTurns;
@@ -185,7 +192,7 @@ class PairPlan {
     const found = this.found.get(a);
     if (!found || !canRace(this.lab, a, b)) return [];
     const own = (): Lineup[] => this.ownLineupsOf(a, b, found);
-    const ties = this.isBusy(a, b) ? tiesOfTurnTakers(this.lab, a, b) : undefined;
+    const ties = this.tiesOf(a, b);
     const isCrowded = a !== b && [a, b].every((each) => areCrowd(this.rivalCounts.get(each) ?? 0));
     return ties || isCrowded ? crowdIn(this.lab).lineupsOf(a, b, own, ties) : own();
   }

@@ -2,6 +2,7 @@
  * In a large design most pairs are of two modules that meet only at a wallet or a stock, each in one transaction. No
  * overlap of those can go wrong, and what each does with its own later work is seen in its own races.
  */
+import { footprintOf } from "../../../analysis/access/footprint.js";
 import { memoised } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
@@ -29,17 +30,25 @@ function hasOrderAtStake(lab: Lab, own: Operation, rival: Operation): boolean {
   return consumers.some((one) => theirs.some((other) => lab.conflicts.collide(one, other)));
 }
 
-/** Whether a poll that one of two racers sets off has a part in their race, by itself or through later work. */
-export function hasPartIn(lab: Lab, poll: Operation, racers: readonly Operation[]): boolean {
-  const rival = racers.find((racer) => !lab.scopeOf(racer).operations.includes(poll));
-  if (!rival) return true;
+/** A racer, with the work that it sets off and the rival does not. */
+function ownWorkOf(lab: Lab, racer: Operation, rival: Operation): Operation[] {
   const theirs = lab.scopeOf(rival).operations;
-  const work = lab.conflicts.withConsumers(poll);
-  return work.some((one) =>
-    theirs.some((other) =>
-      isConsumer(one) && isConsumer(other) ? lab.conflicts.collide(one, other) : !turnsIn(lab)(one)(other),
-    ),
-  );
+  return lab.scopeOf(racer).operations.filter((each) => each === racer || !theirs.includes(each));
+}
+
+/** Whether a poll has a part in the race of two operations, by itself or through its consumers. Each has raced its own polls. */
+export function hasPartIn(lab: Lab, poll: Operation, a: Operation, b: Operation): boolean {
+  const rivals = [
+    ...(lab.scopeOf(a).operations.includes(poll) ? ownWorkOf(lab, b, a) : []),
+    ...(lab.scopeOf(b).operations.includes(poll) ? ownWorkOf(lab, a, b) : []),
+  ];
+  const meet = (one: Operation, other: Operation): boolean =>
+    isConsumer(one) && isConsumer(other) ? lab.conflicts.collide(one, other) : !turnsIn(lab)(one)(other);
+  // Two new rows may commit in another order than that of their keys, and only a poll between them can tell.
+  const bothAddTo = (table: string): boolean =>
+    [a, b].every((each) => footprintOf(each, lab.design).inserts.has(table));
+  if ([...footprintOf(poll, lab.design).reads.keys()].some(bothAddTo)) return true;
+  return lab.conflicts.withConsumers(poll).some((one) => rivals.some((other) => meet(one, other)));
 }
 
 /**
@@ -49,9 +58,7 @@ export function hasPartIn(lab: Lab, poll: Operation, racers: readonly Operation[
 export function tiesOfTurnTakers(lab: Lab, a: Operation, b: Operation): string[] | undefined {
   if (hasOrderAtStake(lab, a, b) || hasOrderAtStake(lab, b, a)) return undefined;
   const [mine, theirs] = [lab.scopeOf(a).operations, lab.scopeOf(b).operations];
-  const own = (racer: Operation, all: readonly Operation[], others: readonly Operation[]): Operation[] =>
-    all.filter((each) => each === racer || !others.includes(each));
-  const pairs = own(a, mine, theirs).flatMap((one) => own(b, theirs, mine).map((other) => [one, other] as const));
+  const pairs = ownWorkOf(lab, a, b).flatMap((one) => ownWorkOf(lab, b, a).map((other) => [one, other] as const));
   if (!pairs.every(([one, other]) => turnsIn(lab)(one)(other))) return undefined;
   const ties = [
     ...mine.filter((each) => theirs.includes(each)),

@@ -39,9 +39,6 @@ export function measured(args, cwd, more = {}) {
   };
 }
 
-/** `--watch` waits this long for an editor to finish saving. */
-const SETTLE_SECONDS = 0.15;
-
 /** The seconds of the first audit under `--watch`, and of the one after a save. */
 export async function watched(file, before, after, cwd) {
   writeFileSync(join(cwd, file), before);
@@ -59,7 +56,7 @@ export async function watched(file, before, after, cwd) {
   try {
     const first = await untilReport();
     writeFileSync(join(cwd, file), after);
-    return { first, again: (await untilReport()) - SETTLE_SECONDS };
+    return { first, again: await untilReport() };
   } finally {
     child.kill();
   }

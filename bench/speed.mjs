@@ -114,6 +114,12 @@ const COMPARISONS = [
     most: 0.2,
     runs: 3,
   },
+  {
+    name: "moved lines / first audit",
+    ...edited(rentals(20), '"operations": {', '"operations": {\n'),
+    most: 0.2,
+    runs: 3,
+  },
   { name: "a folder, 2 threads / 1", ours: inFolder("2"), theirs: inFolder("1"), most: 0.8, runs: 1 },
   {
     name: "300 KB / 30 KB Markdown",

@@ -54,10 +54,11 @@ export function inspector(budget: Budget, requests: number | undefined, archive?
   const notebook = new Notebook(archive);
   const rations = whole && hasVersions(whole) ? new Rations(budget, whole) : undefined;
   const starts = rations && new KeptStarts();
+  const lastStarts = starts ? undefined : archive?.lastStarts;
   const kept = new KeptWork(rations && new Map(), archive?.shelf);
   return (design, stated) => {
     const ration = rations?.next(stated !== undefined, starts?.firstCost);
-    const behaviour = observe(design, budget, requests, { notebook, stated, starts, kept, ration });
+    const behaviour = observe(design, budget, requests, { notebook, stated, starts, lastStarts, kept, ration });
     const examination = examine({ design, behaviour });
     const flaws = worded(
       examination.checks.flatMap((check) => check.flaws),

@@ -94,7 +94,7 @@ class Verifier {
   /** All that the verdict on an edit depends on. */
   private contentOf(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood): unknown {
     const { behaviour, allowance } = this;
-    const { unstated, stores = [], ...part } = whole.design;
+    const { title, unstated, stores = [], ...part } = whole.design;
     const raced = raceShowing(flaw);
     // A finding near something that was not read weighs less.
     const lines = part.unread.length > 0 ? JSON.stringify([part.unread, part.operations, part.entities]) : "";

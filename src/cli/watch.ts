@@ -7,7 +7,7 @@ import { printError } from "./errors.js";
 import { notify } from "./terminal.js";
 
 /** An editor saves in several steps; the audit waits until they stop. */
-const SETTLE_MS = 150;
+const SETTLE_MS = 40;
 const CLEAR_SCREEN = "\x1b[2J\x1b[H";
 
 /** Watches folders, since many editors save by replacing the file, which would end a watch on the file itself. */

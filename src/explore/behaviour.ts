@@ -21,6 +21,7 @@ import { Results } from "./results.js";
 import type { KeptStarts } from "./reuse/kept-starts.js";
 import { KeptWork } from "./reuse/kept-work.js";
 import { Notebook } from "./reuse/known-races.js";
+import type { LastStarts } from "./reuse/last-starts.js";
 import type { Budget } from "./search/budget.js";
 import { derive, type Found, foundBy, type WitnessedDesign } from "./start/find-witnesses.js";
 import { trailsOf, type Witness } from "./start/witness.js";
@@ -67,6 +68,8 @@ export interface VersionHistory {
   readonly stated?: Design;
   readonly aim?: Aim;
   readonly starts?: KeptStarts;
+  /** For a design that has no other versions, from its last audit. */
+  readonly lastStarts?: LastStarts;
   readonly kept?: KeptWork;
   /** Given where the design has several versions, which share a budget. */
   readonly ration?: Ration;
@@ -236,6 +239,7 @@ export function observe(
   history: VersionHistory = { notebook: new Notebook() },
 ): Behaviour {
   const lab = new Lab(design, budget);
-  const found = foundBy(history.starts?.derivationFor(lab, history.stated !== undefined) ?? derive(lab));
+  const { starts, lastStarts, stated } = history;
+  const found = lastStarts?.foundIn(lab) ?? foundBy(starts?.derivationFor(lab, stated !== undefined) ?? derive(lab));
   return new Observer(lab, found, requests, history).run();
 }

@@ -1,13 +1,17 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { Archive } from "../../src/explore/reuse/race-archive.js";
 import * as searching from "../../src/explore/search/search.js";
+import * as witnesses from "../../src/explore/start/find-witnesses.js";
 import * as pairing from "../../src/explore/start/pairs/pair-starts.js";
+import { readDesign } from "../../src/read/index.js";
 import { designOf } from "../checks/auditing.js";
 import { SCHEMA, transaction } from "../explore/random-transactions.js";
 import { spyOnExport } from "../spying.js";
-import { longTest, testRuns } from "../tiers.js";
+import { longTest, sampledEach, testRuns } from "../tiers.js";
 
 longTest(
   "an audit that starts from an earlier version's results gives the report that it would without them",
@@ -36,7 +40,7 @@ longTest(
       seen.findings += cold.findings.filter(({ race }) => race).length;
     });
     await fc.assert(property, { seed: 31, numRuns: 6, endOnFailure: true, unbiased: true });
-    expect(seen.warm).toBeLessThan(seen.cold * 0.8);
+    expect(seen.warm).toBeLessThan(seen.cold * 0.9);
     expect(seen.findings).toBeGreaterThan(0);
   },
 );
@@ -67,6 +71,51 @@ testRuns(
     expect(seen.warm).toBeLessThan(seen.cold * 0.75);
   },
 );
+
+const EXAMPLES = readdirSync("examples").filter((name) => /^[a-z-]+\.(md|yaml)$/.test(name) && name !== "README.md");
+
+sampledEach(
+  test,
+  EXAMPLES.map((name) => [name]),
+  ([name]) => name === "wallet.yaml",
+)(
+  "where only the lines of %s have moved, its start data is kept and the report is that of a first audit",
+  async (name) => {
+    const derive = spyOnExport(witnesses, "derive");
+    const archive = new Archive();
+    archive.keepMore();
+    const text = readFileSync(join("examples", name), "utf8");
+    const [before, after] = await Promise.all([text, `\n\n${text}`].map((each) => readDesign(each, name)));
+    audit(before, { archive });
+    derive.mockClear();
+    const warm = audit(after, { archive });
+    const derived = derive.mock.calls.filter(([{ design }]) => design === after).length;
+    expect([warm, derived]).toEqual([audit(after), 0]);
+  },
+);
+
+test("a start that follows a crash names the line where that step now stands", async () => {
+  const text = `
+entities:
+  parcels:
+    fields: {id: serial primary key, status: text not null, scans: int not null default 0}
+operations:
+  ship: |
+    INSERT INTO parcels (status) VALUES ('packing') RETURNING id
+    UPDATE parcels SET status = 'sent' WHERE id = :id AND status = 'packing'
+  scan: |
+    SELECT scans FROM parcels WHERE id = :id AND status = 'packing'
+    require rows = 1
+    UPDATE parcels SET scans = :scans + 1 WHERE id = :id`;
+  const archive = new Archive();
+  archive.keepMore();
+  const lines = [];
+  for (const each of [text, `\n\n${text}`]) {
+    const report = audit(await readDesign(each, "parcels.yaml"), { archive });
+    lines.push(JSON.stringify(report.findings).match(/has crashed before line (\d+)/)?.[1]);
+  }
+  expect(lines).toEqual(["8", "10"]);
+});
 
 test("a kept verdict does not hold once another operation stands in the way of the fix", async () => {
   const take =

@@ -1,6 +1,7 @@
 import { pollWindows } from "../../analysis/poll-windows.js";
 import { memoised, remembered } from "../../model/collections.js";
-import type { Operation } from "../../model/design.js";
+import { named, type Operation } from "../../model/design.js";
+import { allSteps } from "../../model/steps.js";
 import { type World, worldWith } from "../../simulate/world.js";
 import type { Lens } from "../observed/differences.js";
 import type { TrialSetup } from "../observed/setup.js";
@@ -75,7 +76,9 @@ export class Trial implements TrialSetup {
   }
 
   get crash(): TrialSetup["crash"] {
-    return pastOf(this.layers).crash;
+    const { crash } = pastOf(this.layers);
+    const operation = crash && named(this.lab.design.operations, crash.operation);
+    return crash && operation && { operation, step: allSteps(operation.steps)[crash.at] };
   }
 
   get outcomeLens(): Lens {

@@ -1,6 +1,7 @@
 import type { AllowanceUse } from "../outcome/allowances.js";
 import type { Route } from "../search/known-routes.js";
 import type { Shelf } from "./kept-work.js";
+import { LastStarts } from "./last-starts.js";
 
 /** What a whole race came to, as plain data. */
 export interface RaceResult {
@@ -25,10 +26,12 @@ export class Archive {
   private added: [string, RaceResult][] = [];
   /** The starts of pairs and the verdicts on fixes. They stay in this process. */
   shelf: Shelf | undefined;
+  lastStarts: LastStarts | undefined;
 
   /** For a process that is going to audit one design again and again. */
   keepMore(): void {
     this.shelf ??= new Map();
+    this.lastStarts ??= new LastStarts();
   }
 
   get(content: string): RaceResult | undefined {

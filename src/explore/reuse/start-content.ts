@@ -24,7 +24,7 @@ const contentOfData = memoised((layers: Layers): string => {
   const items = [top.tables, top.resources, top.timers ?? {}].flatMap((lists) => Object.values(lists).flat());
   const effects = top.effects?.map((effect) => Object.values(formsOf(effect) ?? {}).map(({ form }) => textOf(form)));
   const conditions = conditionsOf(layers).map(({ form, is }) => is + textOf(form));
-  return digest(JSON.stringify([top, items.map(marksOf), effects, conditions, past?.crash?.operation.name]));
+  return digest(JSON.stringify([top, items.map(marksOf), effects, conditions, past?.crash]));
 });
 
 function contentOfWitness({ layers, origin, start: _, world: __, operation: ___, ...run }: Witness): unknown {

@@ -1,5 +1,6 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import { referrersOf } from "../../../analysis/access/references.js";
+import { positionOf } from "../../../analysis/steps.js";
 import { groupBy, memoised, unique } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Entity } from "../../../model/entity.js";
@@ -181,7 +182,7 @@ export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Rea
       const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
       if (!isHalfWay) return [];
       const crashed = extend(move, crash(lab.machine, move.world, actor));
-      const cause = { operation: witness.operation, step: crashed.events[0]?.step };
+      const cause = { operation: witness.operation.name, at: positionOf(witness.operation, crashed.events[0]?.step) };
       return placeAt(lab, witness, crashed, depth).map(({ layers, ...place }) => ({
         ...place,
         layers: { ...layers, past: { ...pastOf(layers), crash: cause } },

@@ -1,7 +1,6 @@
 import { memoised, unique } from "../../../model/collections.js";
 import type { Entry, Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
-import type { Step } from "../../../model/steps.js";
 import type { Effect, World } from "../../../simulate/world.js";
 import { offenders, wrongMirrors } from "../../declared-rules.js";
 import type { WrongMirror } from "../../observed/anomaly.js";
@@ -72,8 +71,8 @@ export interface Past {
   readonly values: Values;
   readonly earlier?: Past;
   readonly lastRun?: PastRun;
-  /** The operation whose crash, before that step, is the only known way to this data. */
-  readonly crash?: { readonly operation: Operation; readonly step?: Step };
+  /** The operation whose crash, before the step at that place, is the only known way to this data. */
+  readonly crash?: { readonly operation: string; readonly at: number };
 }
 
 const NO_PAST: Past = { conditions: NONE, values: new Map() };

@@ -6,7 +6,8 @@ import { footprintOf } from "../../../analysis/access/footprint.js";
 import { memoised } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
-import { rulesBetween, runsTakeTurns } from "../../search/turn-taking.js";
+import { runsTakeTurns } from "../../search/turn-taking.js";
+import { rulesBetween } from "../../shared-rules.js";
 import { fansOut } from "./follow-on-work.js";
 
 const MOST_RIVALS = 12;

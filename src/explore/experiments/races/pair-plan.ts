@@ -9,6 +9,7 @@ import { isSimple } from "../../search/program-traits.js";
 import { directConsumersOf } from "../../search/reaches.js";
 import { takeTurns, weighsTime } from "../../search/turn-taking.js";
 import type { Found } from "../../start/find-witnesses.js";
+import { crossedMeetings } from "../../start/pairs/crossed-meetings.js";
 import type { Meeting } from "../../start/pairs/meetings.js";
 import { meetingsOf } from "../../start/pairs/pair-starts.js";
 import { preparedMeetings } from "../../start/pairs/prepared-rivals.js";
@@ -149,7 +150,9 @@ class PairPlan {
     const meetings = this.meetingsOf(a)(b).slice(0, hasPlainRival ? 1 : usual);
     const [mine, theirs] = [this.found.get(a), this.found.get(b)];
     const prepared = (): Meeting[] =>
-      mine && theirs && !takesTurns ? preparedMeetings(this.lab, this.found, mine, theirs, meetings) : [];
+      mine && theirs && !takesTurns
+        ? [preparedMeetings, crossedMeetings].flatMap((more) => more(this.lab, this.found, mine, theirs, meetings))
+        : [];
     // Two that take turns are raced only for the sake of the work that they share.
     const isChoosy = this.isBusy(a, b) && !this.tiesOf(a, b);
     const joins = (poll: Operation): boolean => !isChoosy || hasPartIn(this.lab, poll, a, b);

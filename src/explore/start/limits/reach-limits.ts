@@ -1,4 +1,8 @@
+import { footprintOf, tablesWritten } from "../../../analysis/access/footprint.js";
+import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { memoised, remembered, unique } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
 import { heldBy } from "../../symbolic/decisions.js";
 import { gapOf } from "../../symbolic/linear.js";
@@ -45,6 +49,17 @@ function nearest(lab: Lab, sent: Sent | undefined, key: string): Near | undefine
   const request = best && { operation: sent.operation, params: solvedParams(params, best.closest) };
   const moved = best && request && sentTo(lab, request, withValues(lab, sent.layers, best.closest));
   return moved && best && { sent: moved, gap: best.gap };
+}
+
+/** Whether it holds a count of rows against a bound, and writes to their table. */
+function addsToItsCount({ design }: Lab, operation: Operation): boolean {
+  const written = tablesWritten(footprintOf(operation, design));
+  return flowOf(operation, design).tests.some(
+    (test) =>
+      isOrdering(test) &&
+      !test.left.traits.includes("rows") &&
+      test.left.counts.some((table) => written.includes(table)),
+  );
 }
 
 /** A way closer, with the request in the data after one repeat. */
@@ -120,17 +135,29 @@ class Attempts {
     return [];
   }
 
-  /** Whether it got to the decision. */
-  goTo(key: string, witness: Witness): boolean {
-    const { derivation, explorer } = this;
-    if (explorer.search.flips.made.has(key) || derivation.lab.budget.isLate) return false;
-    const reached = this.reach(key, witness);
+  private follow(reached: readonly Witness[]): boolean {
     if (reached.length === 0) return false;
-    derivation.spread(derivation.follow(explorer, reached, 2));
+    this.derivation.spread(this.derivation.follow(this.explorer, reached, 2));
     // New witnesses may give new ways.
     this.leads.clear();
     this.spares.clear();
     return true;
+  }
+
+  /** Whether it got to the decision. */
+  goTo(key: string, witness: Witness): boolean {
+    if (this.explorer.search.flips.made.has(key) || this.derivation.lab.budget.isLate) return false;
+    return this.follow(this.reach(key, witness));
+  }
+
+  /** A run may have met the limit in another way, as where it was lowered. That leaves no start for the last two before it. */
+  goShortOf(key: string, witness: Witness): boolean {
+    const { lab } = this.derivation;
+    const { search, witnesses, operation } = this.explorer;
+    const { made, sentAgain } = search.flips;
+    const isThere = made.has(sentAgain.get(key) ?? "") || witnesses.some(({ limit }) => limit === key);
+    if (isThere || !made.has(key) || !addsToItsCount(lab, operation) || lab.budget.isLate) return false;
+    return this.follow(this.reach(key, witness).filter(({ limit }) => limit === key));
   }
 }
 
@@ -138,10 +165,15 @@ class Attempts {
 export function goToLimits(derivation: Derivation): void {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const reached = derivation.explorers.flatMap((explorer) => {
-      const stuck = [...explorer.search.flips.stuck];
-      explorer.search.flips.stuck.clear();
+      const { flips } = explorer.search;
+      const [stuck, passed] = [[...flips.stuck], [...flips.passed]];
+      flips.stuck.clear();
+      flips.passed.clear();
       const attempts = new Attempts(derivation, explorer);
-      return stuck.filter(([key, witnesses]) => witnesses.some((witness) => attempts.goTo(key, witness)));
+      return [
+        ...stuck.filter(([key, witnesses]) => witnesses.some((witness) => attempts.goTo(key, witness))),
+        ...passed.filter(([key, witness]) => attempts.goShortOf(key, witness)),
+      ];
     });
     if (reached.length === 0) return;
   }

@@ -17,7 +17,9 @@ import { isOfSecondRun, solvedParams, traced } from "../paths/flip-decisions.js"
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import type { PathSearch } from "../paths/path-search.js";
 import { conditionsOf, type Sent, sentTo, withOpenAmounts, withValues } from "../paths/unknowns.js";
+import { recipeFor } from "../recipes/recipe.js";
 import { hasPublisher, type Witness } from "../witness.js";
+import { laterKeysOf, withFreeLaterKeys } from "./later-keys.js";
 import { withRoomFor } from "./raised-capacities.js";
 import { afterOneRun, type Repetition } from "./repetition.js";
 import { suppliersIn } from "./suppliers.js";
@@ -71,7 +73,8 @@ const insertersIn = memoised(({ lab, explorers }: Derivation) =>
 );
 
 /** The first few others that write what an operation reads, by themselves or through their consumers. */
-const feedersIn = memoised(({ lab, explorers }: Derivation) => {
+const feedersIn = memoised((derivation: Derivation) => {
+  const { lab, explorers } = derivation;
   const { conflicts } = lab;
   const written = explorers.flatMap(({ operation }, at) =>
     conflicts
@@ -79,6 +82,12 @@ const feedersIn = memoised(({ lab, explorers }: Derivation) => {
       .flatMap((member) => [...conflicts.claimsOf(member).writes].map((claim) => ({ claim, at }))),
   );
   const writers = groupBy(written, ({ claim }) => claim);
+  /** A published message cannot be repeated, but the request that led to it can. */
+  const senderOf = (supplier: Operation): Operation => {
+    const work = derivation.explorerOf(supplier)?.search.acting().filter(hasPublisher) ?? [];
+    const senders = work.flatMap((witness) => recipeFor(lab, witness).at(-1)?.operation ?? []);
+    return senders.find(({ trigger }) => trigger.kind === "request") ?? supplier;
+  };
   return memoised((explorer: Explorer): Explorer[] => {
     const found = [...conflicts.claimsOf(explorer.operation).reads].flatMap((claim) => writers.get(claim) ?? []);
     const all = unique(found.map(({ at }) => at))
@@ -87,9 +96,9 @@ const feedersIn = memoised(({ lab, explorers }: Derivation) => {
       .filter((other) => other !== explorer);
     if (all.length <= MOST_WRITERS) return all;
     // Among many who spend from a shared wallet, the few who fill it must not be missed.
-    const suppliers = suppliersIn(lab)(explorer.operation).flatMap(
-      (each) => all.find(({ operation }) => operation === each) ?? [],
-    );
+    const suppliers = suppliersIn(lab)(explorer.operation)
+      .map(senderOf)
+      .flatMap((each) => all.find(({ operation }) => operation === each) ?? []);
     return unique([...suppliers.slice(0, MOST_WRITERS / 2), ...all]).slice(0, MOST_WRITERS);
   });
 });
@@ -109,9 +118,8 @@ function makersFor(derivation: Derivation, search: PathSearch, layers: Layers): 
         ?.find((each) => makes(each.search))?.search;
       const witness = other?.acting().find(({ endsOk }) => endsOk);
       if (!other || !witness) return [];
-      return [
-        { maker: other.operation, making: other.aimed(slice(layers, other.scope), witness), parameter, table, column },
-      ];
+      const making = withFreeLaterKeys(lab, other.operation, other.aimed(slice(layers, other.scope), witness), layers);
+      return [{ maker: other.operation, making, parameter, table, column }];
     }),
   );
 }
@@ -134,10 +142,12 @@ function* afterMaking(derivation: Derivation, search: PathSearch, params: Row, l
   for (const { maker, making, ...target } of makersFor(derivation, search, layers)) {
     const scope = lab.scopeOfAll([maker, operation]);
     const round = sentTo(lab, { operation: maker, params: making, scope }, layers);
-    const own = parameterDimensions(lab, maker).find(({ domain }) =>
-      domain.slots.includes(columnSlot(target.table, target.column)),
-    );
-    const keys = own ? [{ slots: own.domain.slots, value: making[own.name] ?? null }] : [];
+    const keys = parameterDimensions(lab, maker)
+      .filter(
+        ({ name, domain }) =>
+          domain.slots.includes(columnSlot(target.table, target.column)) || laterKeysOf(lab, maker).includes(name),
+      )
+      .map(({ name, domain }) => ({ slots: domain.slots, value: making[name] ?? null }));
     if (round) yield* repetitionsOf(lab, { ...round, next: { operation, params, ...target } }, keys);
   }
 }
@@ -197,10 +207,13 @@ export function* waysCloser(
   const likeliest = all.filter((each) => each === explorer || movesNumberOf(lab, each.operation, explorer.operation));
   for (const each of likeliest)
     for (const params of requestsOf(each, sent)) yield* repeatsOf(lab, each.search, params, sent, Math.ceil(gap));
+  const isNeedy = explorer.search.unreached.size > 0;
   for (const each of all) {
     const { search, operation } = each;
     const needsRows =
-      each === explorer || (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation));
+      each === explorer ||
+      (isNeedy && likeliest.includes(each)) ||
+      (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation));
     for (const params of requestsOf(each, sent)) {
       if (!likeliest.includes(each)) yield* repeatsOf(lab, search, params, sent, Math.ceil(gap));
       if (needsRows) yield* afterMaking(derivation, search, params, sent.layers);

@@ -7,7 +7,7 @@ import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf } from "../../../analysis/dataflow/slots.js";
 import type { Term } from "../../../analysis/dataflow/terms.js";
-import { memoised, uniqueBy } from "../../../model/collections.js";
+import { uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import { claimsBeyondOwnRows, onOneRow } from "../../own-rows.js";
 import type { Lab } from "../../prepared-design.js";
@@ -16,12 +16,12 @@ import { isDrained, placesAfter } from "../data/data-after-runs.js";
 import { isRelay } from "../data/relays.js";
 import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
-import { leadingWitnesses } from "../leading-witnesses.js";
+import { runnerBeside, workIn } from "../leading-work.js";
+import { copiesIntoKey } from "../limits/later-keys.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import { probe } from "../paths/single-run.js";
-import { sentTo } from "../paths/unknowns.js";
 import { recipeFor } from "../recipes/recipe.js";
-import { RecipeRunner, type Replayed } from "../recipes/recipe-runner.js";
+import type { RecipeRunner, Replayed } from "../recipes/recipe-runner.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { Joiner } from "./join-requests.js";
 import type { Meeting, RankedMeeting } from "./meetings.js";
@@ -33,13 +33,6 @@ const SUPPLIES_FOR_PLENTY = 3;
 const MOST_CONTESTS = 3;
 /** How often the rival goes first, to leave too little for both. */
 const MOST_SPENT = 2;
-
-const workIn = memoised((found: Found): Witness[] =>
-  uniqueBy(
-    leadingWitnesses(found).filter(({ acts, endsOk }) => acts && endsOk),
-    ({ path }) => path,
-  ),
-);
 
 /** Whether both do their work, it is not the same work, and they meet. */
 function isInEarnest(lab: Lab, { loaded: { world }, calls }: Meeting): boolean {
@@ -77,31 +70,24 @@ function limitsIn({ design }: Lab, operation: Operation): number {
   return new Set(limits.map(({ step }) => step)).size;
 }
 
+function contentOf({ loaded, calls }: Meeting): string {
+  return JSON.stringify([loaded.start, calls]);
+}
+
 /** Those that were solved for come first, since the plain one may stop a racer by chance. */
 function contestsAmong([plain, ...solved]: readonly RankedMeeting[]): RankedMeeting[] {
-  const all = uniqueBy(plain ? [...solved, plain] : [], ({ loaded, calls }) => JSON.stringify([loaded.start, calls]));
+  const all = uniqueBy(plain ? [...solved, plain] : [], contentOf);
   return all.filter(({ contends }) => contends?.()).slice(0, MOST_CONTESTS);
 }
 
 class Preparation {
-  private readonly runner: RecipeRunner;
-
   constructor(
     private readonly lab: Lab,
-    all: ReadonlyMap<Operation, Found>,
+    private readonly runner: RecipeRunner,
     private readonly base: Found,
     private readonly first: Witness,
     private readonly rival: Found,
-  ) {
-    const workOf = (operation: Operation): Witness | undefined => {
-      const found = all.get(operation);
-      return found && workIn(found)[0];
-    };
-    this.runner = new RecipeRunner(lab, workOf, (layers) => {
-      const sent = sentTo(lab, first, layers);
-      return sent !== undefined && probe(lab, sent.world, first.operation, first.params).acts;
-    });
-  }
+  ) {}
 
   private meetingWith(second: Witness): Meeting | undefined {
     const { lab, first } = this;
@@ -165,7 +151,9 @@ export function preparedMeetings(
   const { operation } = a.search;
   const namesRows = a !== b || lookupsOf(lab, operation).length > 0;
   if (!namesRows || claimsBeyondOwnRows(lab, operation, b.search.operation).length === 0) return [];
-  if (known.some((meeting) => isInEarnest(lab, meeting))) return [];
+  // Twin rows contend for the key that they lead to, and only different ones for anything else. No one start shows both.
+  const makeKeys = [a, b].every(({ search }) => copiesIntoKey(lab, search.operation));
+  if (!makeKeys && known.some((meeting) => isInEarnest(lab, meeting))) return [];
   for (const [base, rival] of a === b
     ? [[a, a] as const]
     : ([
@@ -175,11 +163,16 @@ export function preparedMeetings(
     // A poll names no row, and a relay only passes on what is there.
     if (rival.search.operation.trigger.kind === "poll" || isRelay(lab, base.search.operation)) continue;
     const [first] = workIn(base);
+    if (!first) continue;
     // A published message exists only where its publisher left it.
-    const wanted = first ? workIn(rival).filter((witness) => !hasPublisher(witness)) : [];
-    const meetings = wanted
-      .slice(0, MOST_PATHS)
-      .flatMap((each) => new Preparation(lab, all, base, first as Witness, rival).meetingsWith(each));
+    const wanted = workIn(rival).filter((witness) => !hasPublisher(witness));
+    const prepared = (isApart: boolean): Meeting[] =>
+      wanted
+        .slice(0, MOST_PATHS)
+        .flatMap((each) =>
+          new Preparation(lab, runnerBeside(lab, all, first, isApart), base, first, rival).meetingsWith(each),
+        );
+    const meetings = makeKeys ? uniqueBy([...prepared(false), ...prepared(true)], contentOf) : prepared(false);
     if (meetings.length > 0) return meetings.map(inOrderOfNames);
   }
   return [];

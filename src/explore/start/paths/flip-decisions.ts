@@ -6,7 +6,7 @@ import { drain } from "../../run.js";
 import { solveAnyWay } from "../../symbolic/alternatives.js";
 import { formsOf, hasForms, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
 import { decisionKey, heldBy, type PathDecision } from "../../symbolic/decisions.js";
-import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
+import { type Condition, type Conjunction, gapOf, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
 import { Trace } from "../../symbolic/trace.js";
 import { pastOf } from "../data/data.js";
 import { type Flip, hasPublisher, type Try, type Witness } from "../witness.js";
@@ -111,10 +111,14 @@ export class Flips {
   readonly made = new Set<string>();
   /** For each decision that no solution flipped, some witnesses that came to it. */
   readonly stuck = new Map<string, Witness[]>();
+  /** For those of a first run, the first witness that came to it and then did its work. */
+  readonly passed = new Map<string, Witness>();
   /** For those of a first run, the same decision in the second. */
   readonly sentAgain = new Map<string, string>();
   /** The decisions that only more rows than a start can hold would flip. */
   readonly tooFar = new Set<string>();
+  /** How far the latest of those that are stuck was from its decision. */
+  private readonly gaps = new Map<string, number>();
   /** Flips that only ever led to a request that does nothing. */
   private readonly idle = new Set<string>();
 
@@ -135,8 +139,12 @@ export class Flips {
   private noteStuck(decision: PathDecision, witness: Witness): void {
     const key = decision.otherKey;
     if (isOfFirstRun(decision)) this.sentAgain.set(key, whenSentAgain(decision, !decision.holds));
+    if (isOfFirstRun(decision) && witness.acts && !this.passed.has(key)) this.passed.set(key, witness);
     const known = remembered(this.stuck, key, () => []);
-    // The first has the least data, and the latest the most behind it.
+    // The first has the least data, and the latest the most behind it. One that is further from the limit is no gain.
+    const gap = Math.min(...decision.otherwise.map((way) => gapOf(way, pastOf(witness.layers).values)));
+    if (known.length === MOST_KEPT_FOR_A_LIMIT && !witness.acts && gap > (this.gaps.get(key) ?? gap)) return;
+    this.gaps.set(key, gap);
     if (known.length === MOST_KEPT_FOR_A_LIMIT) known.splice(MOST_KEPT_FOR_A_LIMIT / 2, 1);
     if (!known.includes(witness)) known.push(witness);
   }

@@ -17,15 +17,18 @@ import { type Layers, pastOf } from "../data/data.js";
 import { isDrained, placesAfter, type ReachedData } from "../data/data-after-runs.js";
 import { isRelay } from "../data/relays.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
+import { suppliersIn } from "../limits/suppliers.js";
 import { probe } from "../paths/single-run.js";
 import { sentTo } from "../paths/unknowns.js";
 import { hasPublisher, type Witness } from "../witness.js";
-import { recipeFor } from "./recipe.js";
+import { type RecipeStep, recipeFor } from "./recipe.js";
 import { RecipeRunner, recipesIn } from "./recipe-runner.js";
 
 const MOST_ENABLERS = 4;
 const MOST_STOPS = 2;
 const MOST_ENDINGS = 2;
+/** One run of a supplier may add too little. */
+const MOST_SUPPLIES = 3;
 
 function workIn({ search }: Explorer): Witness[] {
   return uniqueBy(
@@ -46,7 +49,7 @@ function storesWanted({ design, usage }: Lab, writer: Operation, reader: Operati
   );
 }
 
-/** First those who write what is read last before the step: of those the ones who store what is asked for, or the simplest. */
+/** First those who write what is read last before the step: of those the ones who store or add to what is asked for, or the simplest. */
 function enablersOf({ lab, explorers }: Derivation, needy: Explorer): Witness[] {
   const steps = allSteps(needy.operation.steps);
   const reads = steps
@@ -57,10 +60,11 @@ function enablersOf({ lab, explorers }: Derivation, needy: Explorer): Witness[] 
     const last = reads.findLastIndex((own) => overlaps(own, writes));
     if (last < 0) return [];
     const fits = Number(storesWanted(lab, explorer.operation, needy.operation));
-    return { explorer, last, fits, size: explorer.search.scope.tables.length };
+    const supplies = Number(suppliersIn(lab)(needy.operation).includes(explorer.operation));
+    return { explorer, last, fits, supplies, size: explorer.search.scope.tables.length };
   });
   return writers
-    .sort((a, b) => b.last - a.last || b.fits - a.fits || a.size - b.size)
+    .sort((a, b) => b.last - a.last || b.fits - a.fits || b.supplies - a.supplies || a.size - b.size)
     .flatMap(({ explorer, fits }) => workIn(explorer).slice(0, 1 + fits))
     .slice(0, MOST_ENABLERS);
 }
@@ -69,6 +73,21 @@ function enablersOf({ lab, explorers }: Derivation, needy: Explorer): Witness[] 
 function queuesBehind({ conflicts, design }: Lab, operation: Operation, consumer: Operation): boolean {
   const { ordered, orderedBy } = queueOf(design, consumer) ?? {};
   return (ordered || orderedBy !== undefined) && conflicts.downstreamOf(operation).includes(consumer);
+}
+
+/** The data that a recipe leads to, and then that of following it again, up to so many `times` in all. */
+function* dataAfter(
+  runner: RecipeRunner,
+  recipe: readonly RecipeStep[],
+  from: Layers,
+  times: number,
+): Generator<Layers> {
+  let once: Layers | undefined;
+  for (const { layers } of firstOf(runner.endingsOf(recipe, from), MOST_ENDINGS)) {
+    once ??= layers;
+    yield layers;
+  }
+  if (once && times > 1) yield* dataAfter(runner, recipe, once, times - 1);
 }
 
 /** Whether it has reached a further step. */
@@ -84,13 +103,16 @@ function enable(
   for (const stop of stops.slice(0, MOST_STOPS)) {
     const getsAsFar = (layers: Layers): boolean => {
       const sent = sentTo(lab, stop, layers);
-      return sent !== undefined && probe(lab, sent.world, stop.operation, stop.params).path.length >= stop.path.length;
+      const run = sent && probe(lab, sent.world, stop.operation, stop.params);
+      // The path of a refusal may be the longer one.
+      return run !== undefined && (run.path.length >= stop.path.length || (run.acts && !stop.acts));
     };
     const runner = new RecipeRunner(lab, workOf, getsAsFar);
     for (const enabler of enablersOf(derivation, needy)) {
       const recipe = recipesIn(lab)(enabler);
       if (hasPublisher(stop) && recipe.some(({ operation }) => queuesBehind(lab, operation, needy.operation))) continue;
-      for (const { layers } of firstOf(runner.endingsOf(recipe, stop.layers), MOST_ENDINGS)) {
+      const times = suppliersIn(lab)(needy.operation).includes(enabler.operation) ? MOST_SUPPLIES : 1;
+      for (const layers of dataAfter(runner, recipe, stop.layers, times)) {
         const fields = hasPublisher(stop) ? revaluedRow(stop.params, pastOf(layers).values) : undefined;
         const found = search.witnessesIn(layers, fields);
         if (search.unreached.size === left) continue;

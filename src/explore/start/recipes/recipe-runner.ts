@@ -6,6 +6,7 @@ import type { Row, Value } from "../../../model/sql.js";
 import type { Lab } from "../../prepared-design.js";
 import { type Layers, pastOf, slice } from "../data/data.js";
 import { isDrained, placesAfter } from "../data/data-after-runs.js";
+import { withFreeLaterKeys } from "../limits/later-keys.js";
 import { suppliersIn } from "../limits/suppliers.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import type { Witness } from "../witness.js";
@@ -41,6 +42,8 @@ export class RecipeRunner {
     private readonly workOf: (operation: Operation) => Witness | undefined,
     /** What must stay true of the data. */
     private readonly keeps: (layers: Layers) => boolean,
+    /** The new rows get values of their own for what becomes a key later, and are no twins of those that are there. */
+    private readonly isApart = false,
   ) {
     this.limit = lab.budget.states + MOST_STATES;
   }
@@ -59,7 +62,7 @@ export class RecipeRunner {
       if (isCreated && !own.has(value) && names?.(start, value)) own.set(value, values(start)[0] ?? null);
       all[name] = own.get(value) ?? value;
     }
-    return all;
+    return this.isApart ? withFreeLaterKeys(this.lab, operation, all, layers) : all;
   }
 
   /** The first result of the request on this data. Where it is short of something that others add to, they go first. */

@@ -17,6 +17,14 @@ export const workIn = memoised((found: Found): Witness[] =>
   ),
 );
 
+/** For each operation, the first of those. */
+export function workOfEach(all: ReadonlyMap<Operation, Found>): (operation: Operation) => Witness | undefined {
+  return (operation) => {
+    const found = all.get(operation);
+    return found && workIn(found)[0];
+  };
+}
+
 /** Sends further requests to the data of a witness, as long as that still has work to do. */
 export function runnerBeside(
   lab: Lab,
@@ -24,13 +32,9 @@ export function runnerBeside(
   first: Witness,
   isApart = false,
 ): RecipeRunner {
-  const workOf = (operation: Operation): Witness | undefined => {
-    const found = all.get(operation);
-    return found && workIn(found)[0];
-  };
   const hasWork = (layers: Layers): boolean => {
     const sent = sentTo(lab, first, layers);
     return sent !== undefined && probe(lab, sent.world, first.operation, first.params).acts;
   };
-  return new RecipeRunner(lab, workOf, hasWork, isApart);
+  return new RecipeRunner(lab, workOfEach(all), hasWork, isApart);
 }

@@ -13,6 +13,7 @@ import { crossedMeetings } from "../../start/pairs/crossed-meetings.js";
 import type { Meeting } from "../../start/pairs/meetings.js";
 import { meetingsOf } from "../../start/pairs/pair-starts.js";
 import { preparedMeetings } from "../../start/pairs/prepared-rivals.js";
+import { relayedMeetings } from "../../start/pairs/relayed-messages.js";
 import { hasPublisher } from "../../start/witness.js";
 import { lagsIn } from "../ordering/lag.js";
 import type { Trial } from "../trial.js";
@@ -151,7 +152,9 @@ class PairPlan {
     const [mine, theirs] = [this.found.get(a), this.found.get(b)];
     const prepared = (): Meeting[] =>
       mine && theirs && !takesTurns
-        ? [preparedMeetings, crossedMeetings].flatMap((more) => more(this.lab, this.found, mine, theirs, meetings))
+        ? [preparedMeetings, crossedMeetings, relayedMeetings].flatMap((more) =>
+            more(this.lab, this.found, mine, theirs, meetings),
+          )
         : [];
     // Two that take turns are raced only for the sake of the work that they share.
     const isChoosy = this.isBusy(a, b) && !this.tiesOf(a, b);

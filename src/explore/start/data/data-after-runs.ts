@@ -160,6 +160,16 @@ export function placesAfter(lab: Lab, witness: Witness, depth: number): ReachedD
   ];
 }
 
+/** Where a witness leads with all done but for its one message to this consumer, through however many outboxes. */
+export function placeAwaiting(lab: Lab, witness: Witness, { name }: Operation): ReachedData | undefined {
+  const isHeld = ({ consumer }: Message): boolean => consumer === name;
+  return trailsOf(lab, witness).flatMap((trail) => {
+    const rest = relayed(lab, witness.operation, drain(lab.machine, trail, isHeld), isHeld);
+    const [message, further] = rest.world.messages.filter(isHeld);
+    return message && !further && message.dueAt === undefined ? placeAt(lab, witness, rest, 0, message) : [];
+  })[0];
+}
+
 /** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */
 export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): ReachedData[] {
   const { operation } = witness;

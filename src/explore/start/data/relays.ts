@@ -1,5 +1,6 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import type { Operation } from "../../../model/design.js";
+import type { Message } from "../../../simulate/world.js";
 import { isIdleIn } from "../../idle-polls.js";
 import type { Trail } from "../../observed/trail.js";
 import { wholeView } from "../../outcome/view.js";
@@ -19,13 +20,19 @@ export function isRelay(lab: Lab, operation: Operation): boolean {
 }
 
 /** The run, gone on until its outboxes have nothing more. The same trail where they had nothing. */
-export function relayed(lab: Lab, operation: Operation, drained: Trail): Trail {
+export function relayed(
+  lab: Lab,
+  operation: Operation,
+  drained: Trail,
+  holdsBack?: (message: Message) => boolean,
+): Trail {
   const { machine, design } = lab;
   const relays = [operation, ...lab.conflicts.downstreamOf(operation)].filter((each) => isRelay(lab, each));
   const rounds = [drained];
   for (const before of relays.length > 0 ? rounds : []) {
     const after = relays.reduce(
-      (at, relay) => (isIdleIn(machine, relay, at.world) ? at : drain(machine, runOperation(machine, at, relay))),
+      (at, relay) =>
+        isIdleIn(machine, relay, at.world) ? at : drain(machine, runOperation(machine, at, relay), holdsBack),
       before,
     );
     if (after === before || wholeView(design, after.world).key === wholeView(design, before.world).key) return before;

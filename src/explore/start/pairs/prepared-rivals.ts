@@ -20,8 +20,7 @@ import { runnerBeside, workIn } from "../leading-work.js";
 import { copiesIntoKey } from "../limits/later-keys.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import { probe } from "../paths/single-run.js";
-import { recipeFor } from "../recipes/recipe.js";
-import type { RecipeRunner, Replayed } from "../recipes/recipe-runner.js";
+import type { RecipeRunner } from "../recipes/recipe-runner.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { Joiner } from "./join-requests.js";
 import type { Meeting, RankedMeeting } from "./meetings.js";
@@ -98,15 +97,7 @@ class Preparation {
   }
 
   private secondOn(wanted: Witness, layers: Layers): Witness | undefined {
-    const sent = (at: Replayed): Witness | undefined =>
-      this.runner.send(wanted, at, (second) => (this.meetingWith(second) ? second : undefined));
-    const atOnce = sent({ layers, renaming: new Map() });
-    if (atOnce) return atOnce;
-    for (const at of this.runner.endingsOf(recipeFor(this.lab, wanted), layers, true)) {
-      const second = sent(at);
-      if (second) return second;
-    }
-    return undefined;
+    return this.runner.sendAnew(wanted, layers, (second) => (this.meetingWith(second) ? second : undefined));
   }
 
   private joined(second: Witness): RankedMeeting[] {

@@ -10,7 +10,7 @@ import { withFreeLaterKeys } from "../limits/later-keys.js";
 import { suppliersIn } from "../limits/suppliers.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import type { Witness } from "../witness.js";
-import { type RecipeStep, recipeOf, type Traces, tracesOf } from "./recipe.js";
+import { type RecipeStep, recipeFor, recipeOf, type Traces, tracesOf } from "./recipe.js";
 import { endsOf, type RecipeRequest, sendingOf, withChildrenIn } from "./sendings.js";
 
 const MOST_SUPPLIERS = 2;
@@ -20,7 +20,7 @@ const MOST_STATES = 1000;
 /** For each sort of key, the rows that now stand in place of a recipe's. */
 type Renaming = Map<object, Map<Value, Value>>;
 
-export interface Replayed {
+interface Replayed {
   readonly layers: Layers;
   readonly renaming: Renaming;
 }
@@ -66,7 +66,7 @@ export class RecipeRunner {
   }
 
   /** The first result of the request on this data. Where it is short of something that others add to, they go first. */
-  send<Result>(
+  private send<Result>(
     request: RecipeRequest,
     at: Replayed,
     resultOf: (witness: Witness) => Result | undefined,
@@ -88,6 +88,21 @@ export class RecipeRunner {
         isShort && !this.isSupplying && supplies < MOST_SUPPLIES && this.hasTime
           ? this.supplied(operation, layers)
           : undefined;
+    }
+    return undefined;
+  }
+
+  /** The same for a witness's request: at once, or else after more and more of what led to it. */
+  sendAnew<Result>(
+    wanted: Witness,
+    layers: Layers,
+    resultOf: (witness: Witness) => Result | undefined,
+  ): Result | undefined {
+    const atOnce = this.send(wanted, { layers, renaming: new Map() }, resultOf);
+    if (atOnce !== undefined) return atOnce;
+    for (const at of this.endingsOf(recipeFor(this.lab, wanted), layers, true)) {
+      const result = this.send(wanted, at, resultOf);
+      if (result !== undefined) return result;
     }
     return undefined;
   }

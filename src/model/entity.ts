@@ -80,6 +80,8 @@ export interface Reference extends Named {
   readonly deferred?: boolean;
   /** Known only from a column's name. */
   readonly inferred?: boolean;
+  /** Only a reading gives it. */
+  readonly isTranslated?: boolean;
 }
 
 /** The query whose answer a field or a resource copies. */

@@ -59,6 +59,8 @@ export interface LifecycleDraft extends StateOwner {
   readonly terminal?: readonly string[];
   readonly reopenable?: readonly string[];
   readonly transitions: readonly Transition[];
+  /** A reading adds to the transitions that are drawn. The format itself replaces them. */
+  readonly isTranslated?: boolean;
   readonly forbidden?: readonly Pick<Transition, "from" | "to" | "fromAny">[];
 }
 

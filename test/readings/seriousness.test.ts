@@ -219,3 +219,56 @@ test("a flaw in a step that several flows share is one finding, unless one of th
   const waived = `${both}accepted: [{rule: partial-write, subject: Renting, reason: rare, lines: 9}]\n`;
   expect((await reportOf(DOCUMENT, waived)).findings.map(({ id }) => id)).toEqual(["partial-write:lending"]);
 });
+
+describe("a broken promise that needs what the document leaves unsaid", () => {
+  const doubtOf = async (reading) => {
+    const { severity, readings } = (await reportOf(DOCUMENT, reading + SKIPPED)).findings.find(
+      ({ rule }) => rule === "unmet-expectation",
+    );
+    return `${severity}: ${readings.at(-1)}`;
+  };
+  const closing = (policy) => `entities:
+  yards: {lines: 9, fields: {id: int primary key}}
+  sheds: {lines: 9, fields: {id: int primary key, yard: int references yards ${policy}}}
+operations:
+  close: {lines: 9, steps: "DELETE FROM yards WHERE id = :id"}
+scenarios:
+  a yard can be closed:
+    {lines: 9, given: {yards: [{id: 1}], sheds: [{id: 1, yard: 1}]}, in_turn: true, requests: [{close: {id: 1}}], expect: [ok]}
+`;
+
+  test("is med where no delete policy is given, and serious where one is", async () => {
+    expect(await doubtOf(closing(""))).toMatch(/^med: .*rows of sheds block the delete of their row of yards/);
+    expect(await doubtOf(closing("on delete restrict"))).toMatch(/^high/);
+  });
+
+  const ringing = (more) => `resources:
+  rung: {lines: 9, in: cache}
+operations:
+  ring: {lines: 9, steps: "get was = rung[:id]\\nrequire was IS NULL"}${more}
+scenarios:
+  a bell rings once: {lines: 9, in_turn: true, requests: [{ring: {id: 1}}, {ring: {id: 1}}], expect: [ok, rejected]}
+`;
+
+  test("is med where it reads state that no flow writes, and serious where another flow does", async () => {
+    expect(await doubtOf(ringing(""))).toMatch(/^med: .*nothing that the document leaves out writes rung/);
+    expect(await doubtOf(ringing('\n  test: {lines: 9, steps: "set rung[:id] = 1"}'))).toMatch(/^high/);
+  });
+});
+
+test("a reading's transitions are added to those that the document draws", async () => {
+  const document =
+    "# Loans\n\n```mermaid\nstateDiagram-v2\n  [*] --> out\n  out --> back\n```\n\nA loan that is back can be archived.\n";
+  const reading = `entities:
+  loans:
+    lines: 9
+    fields: {id: int primary key, status: text not null}
+    lifecycle: {field: status, states: [out, back, archived], transitions: [{from: back, to: archived, lines: 9}]}
+operations:
+  return: {lines: 6, steps: "UPDATE loans SET status = 'back' WHERE id = :id AND status = 'out'"}
+skipped: [{lines: 1-8, why: the rest}]
+`;
+  const { findings, warnings } = await reportOf(document, reading);
+  expect(findings.filter(({ rule }) => ["illegal-transition", "unreachable-state"].includes(rule))).toEqual([]);
+  expect(warnings).toEqual([]);
+});

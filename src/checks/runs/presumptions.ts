@@ -1,6 +1,8 @@
 /** What a run needs that its document does not say. Each is worded to follow "it holds only if". */
 import { footprintOf, footprintOfStep, tablesIn, tablesWritten } from "../../analysis/access/footprint.js";
+import { changesOf } from "../../analysis/access/of-resources.js";
 import { stepsOf } from "../../analysis/access/of-tables.js";
+import { referrersOf } from "../../analysis/access/references.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { unique } from "../../model/collections.js";
@@ -76,9 +78,39 @@ function ofUnmentionedRecord({ operation }: Diagnosis, anomaly: Anomaly): string
     : undefined;
 }
 
+/** Only DDL says by its silence what a delete does to the children. A reading's reference says nothing of that. */
+function ofUnsaidDeletePolicy(_: Diagnosis, { trial, trail }: Anomaly): string | undefined {
+  const { design } = trial.lab;
+  const refused = historyOf(trail).events.flatMap((event) =>
+    event.kind === "error" && event.reason === "foreign key" && event.step
+      ? [...footprintOfStep(event.step, design).deletes]
+      : [],
+  );
+  const blocking = refused
+    .flatMap((table) => referrersOf(table, design))
+    .filter(
+      ({ reference }) => reference.enforced && ["unstated", "restrict", "no action"].includes(reference.onDelete),
+    );
+  const [first] = blocking;
+  return first && blocking.every(({ reference }) => reference.isTranslated && reference.onDelete === "unstated")
+    ? `rows of ${first.child.name} block the delete of their row of ${first.reference.parent}, and are not deleted with it`
+    : undefined;
+}
+
+/** A document that shows some state being read may take for granted that something writes it. */
+function ofUnwrittenState(_: Diagnosis, { trial, trail }: Anomaly): string | undefined {
+  const missed = historyOf(trail).events.flatMap((event) =>
+    event.kind === "get" && !event.present ? event.cell.resource : [],
+  );
+  const unwritten = missed.find((name) => changesOf(trial.lab.design, name).length === 0);
+  return unwritten && `nothing that the document leaves out writes ${unwritten}, which its steps only read`;
+}
+
 const PRESUMPTIONS = [
   ofSketchedFlow,
   ofUnmentionedRecord,
+  ofUnsaidDeletePolicy,
+  ofUnwrittenState,
   ofBrokenOffWork,
   ofChosenInput,
   ofChosenAnswer,

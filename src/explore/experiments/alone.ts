@@ -25,6 +25,12 @@ export function trialOf(lab: Lab, witness: Witness): Trial {
   return new Trial(lab, witness, witness.layers, [{ operation: witness.operation.name, params: witness.params }]);
 }
 
+function endsOk(run: Trail, operation: Operation): boolean {
+  return historyOf(run).events.some(
+    (event) => event.kind === "end" && event.ending === "ok" && event.by?.program.operation === operation,
+  );
+}
+
 /** Runs a witness to rest. A request that turns its caller away must leave no work behind. */
 export function runAlone(trial: Trial, watch: Watch, witness: Witness, { search }: Found): void {
   const { lab } = trial;
@@ -43,9 +49,13 @@ export function runAlone(trial: Trial, watch: Watch, witness: Witness, { search 
       search
         .best()
         .flatMap((other) => trailsOf(lab, other))
-        .filter((run) => historyOf(run).events.some((event) => event.kind === "end" && event.ending === "ok")),
+        .filter((run) => endsOk(run, witness.operation)),
     );
-    watch.report("turned away", settled, "alone", () => new WorkJudge(trial, [], happy).judge(settled));
+    // A message that fails comes again, and a lookup may then let it through. Its work must stand once.
+    const isMadeGood = end.ending === "failed" && endsOk(settled, witness.operation);
+    const wholes = isMadeGood ? trailsOf(lab, witness).filter((run) => endsOk(run, witness.operation)) : [];
+    const complete = wholes.map((whole) => trial.settled(whole));
+    watch.report("turned away", settled, "alone", () => new WorkJudge(trial, complete, happy).judge(settled));
   }
 }
 

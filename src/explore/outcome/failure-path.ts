@@ -75,6 +75,13 @@ export interface FailurePath {
   records(subject: string): boolean;
 }
 
+/** A consumer chose to fail, so that its message came again, and then got through. */
+function failsUntilLater(events: readonly Event[]): boolean {
+  const ends = events.filter((event) => event.kind === "end");
+  const failed = ends.find(({ ending, step }) => ending === "failed" && step?.kind === "end");
+  return ends.some(({ ending, by }) => ending === "ok" && by?.program === failed?.by?.program && failed !== undefined);
+}
+
 function declinedTables({ design, usage }: Lab, events: readonly Event[]): string[] {
   const refusal = events.find((event) => event.kind === "error" && event.reason === "declined");
   if (!refusal?.by || refusal.by.seat !== undefined) return [];
@@ -96,7 +103,8 @@ export function failurePathIn(lab: Lab, trail: Trail, happy: HappyPath): Failure
     (event) =>
       event.kind === "end" && event.ending === "rejected" && event.by?.number === 1 && event.by.seat !== undefined,
   );
-  if (own.length === 0 && !isRejected && !events.some(({ kind }) => kind === "catch")) return undefined;
+  const hasRun = own.length > 0 || isRejected || failsUntilLater(events) || events.some(({ kind }) => kind === "catch");
+  if (!hasRun) return undefined;
   // An insert that finds its record there already has recorded the failure as well.
   const caught = events.findIndex(({ kind }) => kind === "catch");
   const findsRecord = (event: Event): boolean =>

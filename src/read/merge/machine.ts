@@ -70,7 +70,9 @@ class Joiner {
     const { drafts, lists, column } = machine;
     this.says = [...drafts, ...lists];
     const drawn = drafts.filter(({ fact }) => fact.transitions.length);
-    this.ruling = bestRanked(drawn.length ? drawn : drafts);
+    const best = bestRanked(drawn.length ? drawn : drafts);
+    const isAddition = best.every(({ fact }) => fact.isTranslated);
+    this.ruling = isAddition ? [...best, ...drawn.filter(({ rank }) => rank === "exact")] : best;
     // In the format itself `in-review` for `in_review` is a slip; between notations it is only another style.
     const isDeclared = this.says.every(({ rank }) => rank === "declared");
     this.keyOf = isDeclared ? (name) => name.toLowerCase() : spellingKey;

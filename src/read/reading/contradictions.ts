@@ -28,6 +28,10 @@ function differingKey(own: object, stated: object): string | undefined {
   return Object.entries(own).find(([key, value]) => !NOT_FACTS.includes(key) && differs(value, facts.get(key)))?.[0];
 }
 
+function translated(entity: EntityDraft): EntityDraft {
+  return { ...entity, references: entity.references?.map((each) => ({ ...each, isTranslated: true })) };
+}
+
 export class Contradictions {
   readonly problems: Problem[] = [];
   /** What the reading adds to columns that were read exactly. */
@@ -56,7 +60,7 @@ export class Contradictions {
     const vetAll = (drafts?: readonly Draft[]): Draft[] | undefined => drafts?.map((each) => this.vet(each, span));
     return {
       ...draft,
-      entities: draft.entities?.map((entity) => this.entity(entity)),
+      entities: draft.entities?.map((entity) => this.entity(translated(entity))),
       unstated: draft.unstated?.map((each) => ({ ...each, yes: vetAll(each.yes), no: vetAll(each.no) })),
     };
   }

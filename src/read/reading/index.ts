@@ -43,6 +43,7 @@ class Joining {
     const drafts = readTree(rootWith(root, parts), source).map((draft) => ({
       ...contradictions.vet(draft, root.span),
       operations: draft.operations?.map((each) => (each.steps ? { ...each, isTranslated: true } : each)),
+      lifecycles: draft.lifecycles?.map((each) => ({ ...each, isTranslated: true })),
       externals: draft.externals?.map((each) =>
         each.effect === "notification" && !each.tolerates ? { ...each, isRepeatUnsaid: true } : each,
       ),

@@ -20,6 +20,7 @@ test.each([
   ["rows of both topics", `${adding("'push'")}\n${adding("'mail'")}`, true, false],
   ["a row that is moved to its topic", "UPDATE outbox SET topic = 'mail' WHERE topic = 'push'", true, false],
   ["a relay that hands rows over", relayOf("push", "UPDATE outbox SET topic = 'mail' WHERE id = :id"), true, false],
+  ["a relay that releases another row", relayOf("push", "UPDATE outbox SET sent = NULL WHERE id = :next"), true, false],
   ["any row that is put back", "UPDATE outbox SET sent = NULL WHERE id = :id", true, false],
   ["any row that is deleted", "DELETE FROM outbox WHERE id = :id", false, false],
 ])("a relay of one topic and %s", async (_, writer, isSetOff, isApart) => {

@@ -80,6 +80,25 @@ COMMIT${worker.trigger.queue ? "\npublish booked(kiln = :kiln)" : ""}`,
     expect(await findingsOn("FOR UPDATE", ONE, worker)).toEqual([]);
   });
 
+  test("may not both go through where the worker's usual work lets the second in", async () => {
+    const report = await flawsOn({
+      schema: "CREATE TABLE kilns (id int PRIMARY KEY, state text NOT NULL);",
+      operations: {
+        light:
+          "UPDATE kilns SET state = 'lit' WHERE id = :id AND state <> 'lit'\nrequire rows = 1\npublish lit(id = :id)",
+        cool: { trigger: { queue: "lit" }, steps: "UPDATE kilns SET state = 'spent' WHERE id = :id" },
+      },
+      scenarios: {
+        once: {
+          given: { kilns: [{ id: 1, state: "new" }] },
+          requests: [{ light: { id: 1 } }, { light: { id: 1 } }],
+          ...ONE,
+        },
+      },
+    });
+    expect(findingsOf(report, "unmet-expectation").map(({ severity }) => severity)).toEqual(["high"]);
+  });
+
   test("are still held to `never`", async () => {
     const never = "SELECT count(*) FROM firings HAVING count(*) > 1";
     expect(await findingsOn("FOR UPDATE", { never })).toHaveLength(1);

@@ -44,6 +44,12 @@ const OTHERS = [
 
 /** Shared locks, locks on several rows, upserts, and rows that a foreign key waits for. */
 const RARER = [
+  "SELECT cash AS seen FROM tills WHERE id = :a FOR KEY SHARE\nrequire seen > 0\nUPDATE tills SET cash = :seen - 1 WHERE id = :a",
+  "SELECT cash AS seen FROM tills WHERE id IN (:a, :b) FOR KEY SHARE",
+  "SELECT cash AS seen FROM tills WHERE id = :a FOR NO KEY UPDATE\nrequire seen > 0",
+  "DELETE FROM slips WHERE till_id = :a\nlet seen = rows",
+  "UPDATE tags SET seen = (SELECT sum(units) FROM bins) WHERE id = 1",
+  "INSERT INTO slips (till_id, seen) SELECT id, cash FROM tills WHERE id = :a",
   "SELECT cash AS seen FROM tills WHERE id = :a FOR SHARE\nrequire seen > 0",
   "SELECT id FROM bins WHERE id = :a FOR UPDATE\nSELECT sum(units) AS seen FROM bins\nUPDATE bins SET units = :seen WHERE id = :a",
   "SELECT id AS locked FROM tills WHERE id IN (:a, :b) ORDER BY id FOR UPDATE",

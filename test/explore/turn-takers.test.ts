@@ -6,6 +6,7 @@ import { race } from "../../src/explore/experiments/races/race.js";
 import * as turnTakers from "../../src/explore/experiments/races/turn-takers.js";
 import { Trial } from "../../src/explore/experiments/trial.js";
 import { Watch } from "../../src/explore/experiments/watch-declared-rules.js";
+import { wholeView } from "../../src/explore/outcome/view.js";
 import { Lab } from "../../src/explore/prepared-design.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { runsTakeTurns, takeTurns } from "../../src/explore/search/turn-taking.js";
@@ -21,12 +22,16 @@ const AIMS = [
   { a: 1, b: 1 },
 ];
 
-function shownBy(lab, first, second, params) {
+function trialOf(lab, first, second, params) {
   const calls = [
     { operation: first.name, params: AIMS[0] },
     { operation: second.name, params },
   ];
-  const trial = new Trial(lab, load(lab, START), { top: START }, calls);
+  return new Trial(lab, load(lab, START), { top: START }, calls);
+}
+
+function shownBy(...pair) {
+  const trial = trialOf(...pair);
   const watch = new Watch(trial);
   race(trial, watch, 2, () => {});
   // Orders that end alike count as one, so a request that fails in each may be taken to fail only in the race.
@@ -49,6 +54,32 @@ testRuns("two runs that are said to take turns show nothing in a race", { quick:
   });
   await fc.assert(property, { seed: 41, ...runs, endOnFailure: true, unbiased: true });
   expect(Math.min(seen.turns, seen.others)).toBeGreaterThan(20);
+});
+
+testRuns("strides lose no ending of transactions with any kind of row lock", { quick: 30, all: 400 }, async (runs) => {
+  const endsOf = (trial, policy) => {
+    const ends = new Set();
+    const onWorld = ({ world }, isFinal) => {
+      const answers = world.actors.map(({ attempt, phase, shown }) =>
+        JSON.stringify([attempt.program.operation.name, phase, shown]),
+      );
+      if (isFinal) ends.add(wholeView(trial.lab.design, world).key + world.deadlocked + answers.sort());
+    };
+    trial.explore({ overlap: 2, ...policy }, { onWorld });
+    return ends;
+  };
+  const steps = transaction(2, anyPhrase);
+  const property = fc.asyncProperty(steps, steps, fc.boolean(), async (first, other, isTwin) => {
+    const lab = new Lab(
+      await designOf({ schema: SCHEMA, operations: { first, second: isTwin ? first : other } }),
+      new Budget(),
+    );
+    for (const params of AIMS) {
+      const trial = trialOf(lab, ...lab.design.operations, params);
+      expect(endsOf(trial, {})).toEqual(endsOf(trial, { unreduced: true }));
+    }
+  });
+  await fc.assert(property, { seed: 43, ...runs, endOnFailure: true, unbiased: true });
 });
 
 const HUB = `

@@ -3,9 +3,11 @@ import { memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
+import { allSteps, type StepOf } from "../../model/steps.js";
+import { namesBoundBy } from "../../read/complete/steps/parameters.js";
 import { equalitiesOf, statementsIn } from "../../sql/walk.js";
-import { assignedTo, newRowOf, pinnedValue, tableOf } from "../statements.js";
-import { footprintOf, footprintOfStatement, tablesTouched, tablesWritten } from "./footprint.js";
+import { assignedTo, boundColumns, newRowOf, pinnedValue, tableOf } from "../statements.js";
+import { columnsIn, footprintOf, footprintOfStatement, tablesTouched, tablesWritten } from "./footprint.js";
 import { type StatementUse, statementsOf } from "./of-tables.js";
 import { tablesBelow } from "./references.js";
 
@@ -24,16 +26,19 @@ function differ(a: Topic, b: Topic): boolean {
   return a.table === b.table && a.column === b.column && a.text !== b.text;
 }
 
-/** It changes one row of the table, which it names by its key. */
-function changesNamedRow(statement: Statement, table: string, { entities }: Design): boolean {
+/** It changes the very row that the loop has come to. */
+function changesRowOf(loop: StepOf<"forRows">, statement: Statement, table: string, { entities }: Design): boolean {
   const entity = named(entities, table);
   const key = entity ? primaryKeyOf(entity) : [];
+  const rebound = allSteps(loop.body).flatMap((step) => namesBoundBy(step, columnsIn(entities)));
+  const holdsKey = (value: Expr | undefined, column: string): boolean =>
+    value?.kind === "variable" && boundColumns(loop).get(value.name)?.name === column && !rebound.includes(value.name);
   return (
     (statement.kind === "update" || statement.kind === "delete") &&
     statement.table === table &&
     statementsIn(statement).length === 1 &&
     key.length > 0 &&
-    key.every((column) => pinnedValue(statement.where, column)?.kind === "variable")
+    key.every((column) => holdsKey(pinnedValue(statement.where, column), column))
   );
 }
 
@@ -47,7 +52,7 @@ const topicsIn = memoised((design: Design) =>
     const staysOnItsRow = ({ statement }: StatementUse): boolean =>
       statement === query ||
       !tablesTouched(footprintOfStatement(statement, design)).includes(table ?? "") ||
-      changesNamedRow(statement, table ?? "", design);
+      changesRowOf(loop, statement, table ?? "", design);
     if (table === undefined || !statementsOf(poll).every(staysOnItsRow)) return [];
     return equalitiesOf(query.where).flatMap(({ column, value }) => {
       const text = textOf(value);

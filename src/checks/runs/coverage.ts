@@ -81,7 +81,9 @@ export function raceBounds({ coverage: { counts, requests, pairsStoodFor }, lab 
     `every overlap of ${requests} at a time, on ${counted(lab.machine.instances.length, "instance")}, for ${counted(counts.pairs, "pair")} of operations`,
     ...(counts.trios > 0 ? [`and for ${counted(counts.trios, "set")} of three different operations`] : []),
     ...(pairsStoodFor > 0
-      ? [`${pairsStoodFor} of the pairs were raced less, since others of their kind stand for them`]
+      ? [
+          `${pairsStoodFor} of the pairs were raced less, since they can only take turns or others of their kind stand for them`,
+        ]
       : []),
   ];
 }

@@ -41,6 +41,11 @@ function ofChosenAnswer(_: Diagnosis, anomaly: Anomaly): string | undefined {
   return isChosen ? "the promise is also meant for the answer that the checker gave an external" : undefined;
 }
 
+function ofLateRequest(_: Diagnosis, anomaly: Anomaly): string | undefined {
+  const isLate = anomaly.kind === "unmet" && anomaly.isAfterLaterWork;
+  return isLate ? "the promise is also meant for a request that comes after the later work of the other" : undefined;
+}
+
 function ofOverlappingJobs(_: Diagnosis, { cause, trial }: Anomaly): string | undefined {
   const isOfJobs = cause === "race" && trial.operations.every(({ trigger }) => trigger.kind === "cron");
   return isOfJobs && trial.scenario === undefined ? "two runs of scheduled jobs overlap" : undefined;
@@ -114,6 +119,7 @@ const PRESUMPTIONS = [
   ofBrokenOffWork,
   ofChosenInput,
   ofChosenAnswer,
+  ofLateRequest,
   ofOverlappingJobs,
 ];
 

@@ -17,6 +17,8 @@ import type { Watch } from "./watch-declared-rules.js";
 
 /** The author's own scenarios: run in turn, and held to the endings that they expect. */
 
+type Unmet = Extract<AnomalyDetail, { kind: "unmet" }>;
+
 /** An external's first few answers are tried, since a scenario cannot say which it means. */
 const ANSWERS_TRIED = 3;
 
@@ -99,26 +101,34 @@ export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void 
 }
 
 /**
- * Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. One that goes
- * through after the consumers or polls of another have done their work was not concurrent with it.
+ * Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. One may go
+ * through after the later work of another has failed, and so freed what they compete for.
  */
 export function expectOfRace(trial: Trial, watch: Watch, scenario: Scenario): void {
   const { expect = [], requests } = scenario;
   const { design } = trial.lab;
   const turned: [Cause, Trail][] = [];
+  let late: (() => void) | undefined;
   const successes = (endings: readonly Ending[]): number => endings.filter((ending) => ending === "ok").length;
-  const unmetIn = (trail: Trail): AnomalyDetail | undefined => {
+  const unmetIn = (trail: Trail): Unmet | undefined => {
     const endings = endingsIn(trail, expect.length);
     const surplus = successes(endings) - successes(expect);
-    if (surplus === 0 || (surplus > 0 && comesAfterLaterWork(trail, requests.length, design))) return undefined;
+    const isAfterLaterWork = surplus > 0 && comesAfterLaterWork(trail, requests.length, design);
+    const hasFailed = trail.world.fault !== undefined || hasLaterWorkTurned(trail, requests.length, design);
+    if (surplus === 0 || (isAfterLaterWork && hasFailed)) return undefined;
     const isOff = (ending: Ending, seat: number): boolean =>
       (ending === "ok") === surplus > 0 && (expect[seat] === "ok") !== surplus > 0;
-    return { kind: "unmet", scenario, seat: endings.findIndex(isOff), endings };
+    return { kind: "unmet", scenario, seat: endings.findIndex(isOff), endings, isAfterLaterWork };
+  };
+  const isUnmet = (cause: Cause, trail: Trail): boolean => {
+    const unmet = unmetIn(trail);
+    if (unmet?.isAfterLaterWork) late ??= () => watch.report("unmet", trail, cause, () => unmet);
+    else if (unmet) watch.report("unmet", trail, cause, () => unmet);
+    return unmet !== undefined && !unmet.isAfterLaterWork;
   };
   const judge = (cause: Cause, trail: Trail): void => {
-    const unmet = unmetIn(trail);
-    if (unmet) watch.report("unmet", trail, cause, () => unmet);
-    else if (hasLaterWorkTurned(trail, requests.length, design)) turned.push([cause, trail]);
+    if (isUnmet(cause, trail)) return;
+    if (hasLaterWorkTurned(trail, requests.length, design)) turned.push([cause, trail]);
     else judgeEnd(trial, watch, scenario, trail, cause);
   };
   // Later work can bring a true race to the same end as a harmless order, so too many successes are judged as they come.
@@ -134,10 +144,11 @@ export function expectOfRace(trial: Trial, watch: Watch, scenario: Scenario): vo
   ] as const) {
     const onWorld = (trail: Trail, isFinal: boolean): void => {
       if (isFinal) judge(cause, trail);
-      else if (hasSurplus(trail)) watch.report("unmet", trail, cause, () => unmetIn(trail));
+      else if (hasSurplus(trail)) isUnmet(cause, trail);
     };
     trial.explore({ overlap, retries: true }, { onWorld });
   }
   // These count only where no other run has shown the same.
+  late?.();
   for (const [cause, trail] of turned) judgeEnd(trial, watch, scenario, trail, cause, true);
 }

@@ -46,7 +46,14 @@ export type AnomalyDetail =
   | { readonly kind: "torn"; readonly reads: readonly Event[] }
   | { readonly kind: "invariant"; readonly invariant: Invariant; readonly rows: readonly Row[] }
   /** The request in `seat` does not end as the scenario expects. */
-  | { readonly kind: "unmet"; readonly scenario: Scenario; readonly seat: number; readonly endings: readonly Ending[] }
+  | {
+      readonly kind: "unmet";
+      readonly scenario: Scenario;
+      readonly seat: number;
+      readonly endings: readonly Ending[];
+      /** It went through only once a consumer or a poll had done the work of another. */
+      readonly isAfterLaterWork?: boolean;
+    }
   /** A scenario ends with a row that it rules out. `end` is the data as its query saw them. */
   | {
       readonly kind: "unwanted end";

@@ -10,7 +10,7 @@ import type { Program } from "../../simulate/program/types.js";
 import { columnsNamedIn } from "../../sql/columns.js";
 import { sourcesOf, statementsIn } from "../../sql/walk.js";
 import { isLockedAlready, mustMatch } from "./held-rows.js";
-import { keysChangedBy, rowLocksOf, type TableRowLock } from "./row-locks.js";
+import { holdsOnlyKeys, keysChangedBy, rowLocksOf, type TableRowLock } from "./row-locks.js";
 
 /** Two sides meet where one `does` what the other `minds`. */
 export interface Contact {
@@ -50,6 +50,7 @@ function unlockedReadsOf(statement: Statement, design: Design): string[] {
   const footprint = footprintOfStatement(statement, design);
   const all = [...claimsOfFootprint(footprint, design).reads];
   const rows = (table: string): string => claimOn("rows", table);
+  if (holdsOnlyKeys(statement)) return all;
   if (statement.kind === "insert") {
     const written = statement.onConflict ? [rows(statement.table), ...keyColumnsOf(statement.table, design)] : [];
     return addsOneRow(statement) && !statement.onConflict ? [] : [...all, ...written];
@@ -87,7 +88,7 @@ function pointAt(
   const isPlainRead = parts.every((part) => part.kind === "select" && !part.lock);
   const isKeyed = rowOf(statement, design) !== undefined;
   const isHeld = isLockedAlready(program, pc, design);
-  const holdsItsRow = isKeyed && (isHeld || mustMatch(program, pc));
+  const holdsItsRow = isKeyed && !holdsOnlyKeys(statement) && (isHeld || mustMatch(program, pc));
   const unlocked = holdsItsRow ? [] : unlockedReadsOf(statement, design);
   const parents = isKeyed ? [] : tablesWritten(footprint).flatMap((table) => parentsOf(table, design));
   const checked = [...parents, ...tablesBelow(keysChangedBy(statement, design), design)];

@@ -19,6 +19,7 @@ import { lockFunction } from "../../sql/functions.js";
 import { allExpressions, statementsIn } from "../../sql/walk.js";
 import { lockInOneOrder } from "./lock-order.js";
 import type { Traits } from "./program-traits.js";
+import { holdsOnlyKeys } from "./row-locks.js";
 
 /** Steps that wait for nothing but rows. One of any other kind turns the reduction off. */
 const KNOWN_STEPS = new Set(
@@ -62,7 +63,7 @@ export class Strides {
     const { design } = this.machine;
     if (statement.kind !== "insert") {
       const [locked] = footprintOfStatement(statement, design).rowLocks;
-      const locksAlone = locked !== undefined && referrersOf(locked, design).length === 0;
+      const locksAlone = locked !== undefined && !holdsOnlyKeys(statement) && referrersOf(locked, design).length === 0;
       return rowOf(statement, design) !== undefined && (statement.kind === "update" || locksAlone);
     }
     const { table, values, onConflict, returning } = statement;

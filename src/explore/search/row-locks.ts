@@ -24,6 +24,11 @@ export function anyInConflict(mine: readonly TableRowLock[], theirs: readonly Ta
   return mine.some((one) => theirs.some((other) => areInConflict(one, other)));
 }
 
+/** Others can still change all that it reads. */
+export function holdsOnlyKeys(statement: Statement): boolean {
+  return statement.kind === "select" && statement.lock?.strength === "key share";
+}
+
 function locksOn(tables: Iterable<string>, strength: Strength): TableRowLock[] {
   return Array.from(tables, (table) => ({ table, strength }));
 }

@@ -30,16 +30,25 @@ function putHelperThreadsLast(): void {
   }
 }
 
+/** Later versions lack some of these, and print an error for a flag that they do not know. */
+const FLAGS_OF_NODE_20 = [
+  // The young generation goes to its full size at once, and not in steps that each take a collection.
+  "--semi-space-growth-factor=16",
+  // Most functions run a few times only, and are not worth compiling further.
+  "--interrupt-budget-factor-for-feedback-allocation=20",
+  "--baseline-batch-compilation-threshold=16384",
+  "--ticks-before-optimization=5",
+];
+
 export function tuneV8(): void {
   // Node's own byte code fits only the flags that it started with, so what every run needs is loaded before they change.
   for (const name of ["child_process", "perf_hooks"]) require(name);
   if (!isMainThread) return;
   putOffFullCollections();
   putHelperThreadsLast();
-  // The young generation goes to its full size at once, and not in steps that each take a collection.
-  setFlagsFromString("--semi-space-growth-factor=16");
   // Marking that has begun must end before the process can, and it competes with the compiler for the second core.
   setFlagsFromString("--no-incremental-marking");
   // The model is many small closures. Inlining them costs the compiler more time than a run of seconds wins back.
   setFlagsFromString("--no-turbo-inlining");
+  if (process.versions.node.startsWith("20.")) for (const flag of FLAGS_OF_NODE_20) setFlagsFromString(flag);
 }

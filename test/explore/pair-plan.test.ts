@@ -78,7 +78,9 @@ longTest("the races that are left out or only take turns hide no finding", async
   const seen = { spared: 0, findings: 0 };
   const property = fc.asyncProperty(chain, rival, async (ours, theirs) => {
     const { planned, whole } = await bothWays({ ...ours, ...theirs });
-    expect(planned.ids).toEqual(whole.ids);
+    // A race that stands in may also show a flaw's mirror image, which is then covered.
+    expect([...planned.ids]).toEqual(expect.arrayContaining([...whole.ids]));
+    expect(planned.flaws).toHaveLength(whole.flaws.length);
     seen.spared += whole.behaviour.counts.races - planned.behaviour.counts.races;
     seen.findings += whole.flaws.length;
   });

@@ -242,6 +242,20 @@ scenarios:
     expect(await doubtOf(closing("on delete restrict"))).toMatch(/^high/);
   });
 
+  const ticking = (limit) => `entities:
+  bikes: {lines: 9, fields: {id: int primary key, sent: boolean not null default false}}
+operations:
+  tick: {lines: 9, trigger: poll, steps: "UPDATE bikes SET sent = true WHERE id IN (SELECT id FROM bikes WHERE NOT sent ORDER BY id LIMIT ${limit})"}
+scenarios:
+  a tick sends one bike:
+    {lines: 9, given: {bikes: [{id: 1}, {id: 2}]}, in_turn: true, requests: [{tick: {}}], never: "SELECT id FROM bikes WHERE sent AND id = 2"}
+`;
+
+  test("is med where only a further run of its poll breaks it, and serious where its own run does", async () => {
+    expect(await doubtOf(ticking(1))).toMatch(/^med: .*also meant for the runs of "tick" that follow/);
+    expect(await doubtOf(ticking(2))).toMatch(/^high/);
+  });
+
   const ringing = (more) => `resources:
   rung: {lines: 9, in: cache}
 operations:

@@ -42,6 +42,8 @@ function regressionInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
   const { trigger } = operation;
   const place = placeText(write, column);
   const byRequest = cause === "alone" ? "With an older value" : "When it is overtaken";
+  // Two times within one moment read alike.
+  const [from, to] = [write.before, write.after].map((row) => valueText(row?.[column]));
   const hasLapsed = anomaly.trail.world.fault === "expiry";
   const when = trigger.kind === "queue" && !hasLapsed ? "When an older message comes late" : byRequest;
   return {
@@ -52,7 +54,7 @@ function regressionInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
     severity: "high",
     harmed: { kind: write.kind, subject: write.subject, column },
     watched: [watchWrite(design, write, column, "goes back")],
-    message: `${when}, ${lineOf(write.step)} takes ${place} back from ${valueText(write.before?.[column])} to ${valueText(write.after?.[column])}. It must never go down.`,
+    message: `${when}, ${lineOf(write.step)} takes ${place} back ${from === to ? "to an earlier time" : `from ${from} to ${to}`}. It must never go down.`,
     test: `Run ${operation.name} with a value older than the one stored, and assert that ${place} stays as it is.`,
     site: { ...placeSite(anomaly.trial.lab, write, column), operation, step: write.step },
   };

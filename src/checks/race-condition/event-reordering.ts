@@ -101,6 +101,8 @@ export const eventReordering: Rule = {
       rival === operation
         ? `a later message on ${queue} overtakes an earlier one`
         : `a later message on ${other} reaches ${rival.name} before ${operation.name} has handled an earlier one${other === queue ? "" : ` on ${queue}`}`;
+    // Two consumers whose order matters are one flaw, whichever of them comes late.
+    const ofBoth = `order ${unique([operation.name, rival.name]).sort()}`;
     const { events, writes } = historyOf(anomaly.trail);
     const step =
       writes.findLast(({ by }) => by.program.operation === operation)?.step ??
@@ -108,7 +110,8 @@ export const eventReordering: Rule = {
     return {
       operation,
       detail: [queue],
-      causes: [`order ${operation.name}`],
+      causes: [`order ${operation.name}`, ofBoth],
+      claims: [ofBoth],
       severity: "high",
       differences,
       message: `When ${circumstance}, ${consequence(differences)}.`,

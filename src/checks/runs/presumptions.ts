@@ -46,6 +46,18 @@ function ofLateRequest(_: Diagnosis, anomaly: Anomaly): string | undefined {
   return isLate ? "the promise is also meant for a request that comes after the later work of the other" : undefined;
 }
 
+/** A scenario that sends a poll may be about that one run, though the poll runs on as the system settles. */
+function ofFurtherRun(_: Diagnosis, anomaly: Anomaly): string | undefined {
+  if (anomaly.kind !== "unwanted end") return undefined;
+  const { scenario, query, trial, trail } = anomaly;
+  const judged = tablesIn(query, trial.lab.design);
+  const last = historyOf(trail).writes.findLast(({ subject }) => judged.includes(subject))?.by;
+  const poll = last && last.seat === undefined && last.program.operation;
+  return poll && poll.trigger.kind === "poll" && scenario.requests.some(({ operation }) => operation === poll.name)
+    ? `the promise is also meant for the runs of "${poll.name}" that follow the scenario's own`
+    : undefined;
+}
+
 function ofOverlappingJobs(_: Diagnosis, { cause, trial }: Anomaly): string | undefined {
   const isOfJobs = cause === "race" && trial.operations.every(({ trigger }) => trigger.kind === "cron");
   return isOfJobs && trial.scenario === undefined ? "two runs of scheduled jobs overlap" : undefined;
@@ -120,6 +132,7 @@ const PRESUMPTIONS = [
   ofChosenInput,
   ofChosenAnswer,
   ofLateRequest,
+  ofFurtherRun,
   ofOverlappingJobs,
 ];
 

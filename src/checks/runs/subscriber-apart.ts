@@ -19,7 +19,7 @@ export function askWhetherApart({ trial, trail, apart, leftBehind }: AnomalyOf<"
     if (difference.kind !== "changed") return kind === "message" || isPrecious(design, { kind, subject });
     return usage.isQuantity(kind === "row" ? columnSlot(subject, difference.column) : resourceSlot(subject));
   };
-  if (leftBehind.some(isOfValue)) return undefined;
+  if (!apart.watchesLevel && leftBehind.some(isOfValue)) return undefined;
   return {
     key: ["apart", subscriber.name],
     text: `May the work of ${subscriber.name} succeed or fail apart from the rest of the request's?`,

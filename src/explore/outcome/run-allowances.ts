@@ -58,7 +58,7 @@ export const HANDED_ON: Allowance = {
 export const WATCHER: Allowance = {
   name: "watcher",
   when: "the design's own failure path ran, and one of a message's subscribers only acts on a level, such as low stock, in data of its own",
-  allows: "that subscriber's work to stand without the rest, or the rest without it",
+  allows: "that subscriber's work to stand without the rest",
 };
 
 export const CLIENT_KEY: Allowance = {

@@ -208,7 +208,10 @@ export class WorkJudge {
     const { lab, scope } = this.trial;
     const struck = historyOf(settled).events.find(({ kind }) => kind === "fault")?.by?.program.operation;
     const sides = nearest ? subscribersApart(lab, scope, struck, leftBehind, nearest.differences) : [];
-    const owed = sides.find(({ watchesLevel }) => !watchesLevel);
+    // A level may be one that nearly always holds, so a watcher's own lost work is not passed over.
+    const owed = sides.find(
+      ({ watchesLevel, operations }) => !watchesLevel || operations.some((each) => each === struck),
+    );
     if (sides.length === 0 || owed)
       return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected, apart: owed };
     for (const { subscriber } of sides) lab.allowed.note(WATCHER, subscriber.name);

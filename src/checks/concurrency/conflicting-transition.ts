@@ -1,6 +1,6 @@
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
-import { historyOf, type Write } from "../../explore/observed/writes.js";
+import { haveSameTarget, historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
@@ -93,10 +93,10 @@ export const conflictingTransition: Rule = {
     const move = stale && secondMove(anomaly, stale);
     if (!stale || !move) return undefined;
     const { field, write } = move;
-    const { subject, id, by, before } = stale.spoiler;
+    const { subject, by, before } = stale.spoiler;
     const { after } =
       historyOf(anomaly.trail).writes.findLast(
-        (other) => other.by === by && other.subject === subject && other.id === id && other.at < write.at,
+        (other) => other.by === by && haveSameTarget(other, stale.spoiler) && other.at < write.at,
       ) ?? stale.spoiler;
     const { rival, site, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [field], use: write.event });
     const [from, first, second] = [before?.[field], after?.[field], write.after?.[field]];

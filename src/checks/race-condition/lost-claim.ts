@@ -2,7 +2,7 @@ import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { columnNamesIn } from "../../analysis/statements.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
-import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/observed/writes.js";
+import { columnsChanged, haveSameTarget, historyOf, isDeed, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forLostClaim } from "../../fixes/advice/races.js";
 import { recheckClaim } from "../../fixes/holds/recheck-claim.js";
@@ -42,15 +42,14 @@ function lossIn({ trial, trail }: Anomaly): Loss | undefined {
       tests(claim.event, name) && trial.lab.roles.has(columnSlot(claim.subject, name), "status");
     const field = columnsChanged(claim).find(isClaimed);
     if (field === undefined) continue;
-    const isOnRow = ({ subject, id }: Write): boolean => subject === claim.subject && id === claim.id;
     const taking = writes.find(
-      (write) => write.at > claim.at && isOnRow(write) && columnsChanged(write).includes(field),
+      (write) => write.at > claim.at && haveSameTarget(write, claim) && columnsChanged(write).includes(field),
     );
     if (!taking?.after || taking.by === claim.by) continue;
     const later = events.slice(taking.standsAt).filter(({ by }) => by === claim.by);
     const late = later.find((event) => isUpdateOf(event, claim.subject));
     if (!late?.step) continue;
-    const isBlind = !tests(late, field) && writes.some((write) => write.event === late && isOnRow(write));
+    const isBlind = !tests(late, field) && writes.some((write) => write.event === late && haveSameTarget(write, claim));
     const call = later
       .slice(later.indexOf(late))
       .filter(isDeed)

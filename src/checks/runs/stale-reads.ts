@@ -5,7 +5,14 @@ import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
 import { isSameHome } from "../../explore/observed/differences.js";
 import type { AnalysedDesign } from "../../explore/observed/setup.js";
 import { movesOf } from "../../explore/observed/trail.js";
-import { columnsChanged, historyOf, isDeed, type Write, wouldMoveAnyway } from "../../explore/observed/writes.js";
+import {
+  columnsChanged,
+  haveSameTarget,
+  historyOf,
+  isDeed,
+  type Write,
+  wouldMoveAnyway,
+} from "../../explore/observed/writes.js";
 import type { Site } from "../../fixes/flaw.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
@@ -28,10 +35,6 @@ export interface StaleRead {
   readonly columns: readonly string[];
   /** The reader's next deed. Absent where it did nothing because of what it read. */
   readonly use?: Event;
-}
-
-function isSameRow(a: Write, b: Write): boolean {
-  return a.subject === b.subject && a.id === b.id;
 }
 
 function spoils(
@@ -82,12 +85,12 @@ function isSpent({ exchange, by }: Event, at: number, spoiler: Write, writes: re
 /** The reader has itself written the row since, so it cannot have missed that write. */
 function isSuperseded(read: Event, at: number, write: Write, writes: readonly Write[]): boolean {
   if (read.kind !== "sql" || read.statement.kind !== "select") return false;
-  return writes.some((own) => own.by === read.by && isSameRow(own, write) && write.at < own.at && own.at < at);
+  return writes.some((own) => own.by === read.by && haveSameTarget(own, write) && write.at < own.at && own.at < at);
 }
 
 /** Of all that it read only a status has changed, and to one from which it would have made the same move. */
 function isHarmless(lab: AnalysedDesign, { reader, read, spoiler }: StaleRead, writes: readonly Write[]): boolean {
-  const move = writes.find((own) => own.by === reader && isSameRow(own, spoiler) && own.at > spoiler.at);
+  const move = writes.find((own) => own.by === reader && haveSameTarget(own, spoiler) && own.at > spoiler.at);
   if (!move || read.kind !== "sql") return false;
   const { reads } = footprintOfStatement(read.statement, lab.design);
   const others = writes.filter(({ by, at }) => by !== reader && spoiler.at <= at && at < move.at);
@@ -97,7 +100,7 @@ function isHarmless(lab: AnalysedDesign, { reader, read, spoiler }: StaleRead, w
         .filter((column) => reads.get(write.subject)?.has(column))
         .every(
           (column) =>
-            isSameRow(write, move) && columnsChanged(move).includes(column) && wouldMoveAnyway(read, move, column),
+            haveSameTarget(write, move) && columnsChanged(move).includes(column) && wouldMoveAnyway(read, move, column),
         ),
     ) && columnsChanged(move).some((column) => wouldMoveAnyway(read, move, column))
   );

@@ -2,7 +2,7 @@ import type { Attempt } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Anomaly } from "./anomaly.js";
 import type { Trail } from "./trail.js";
-import { historyOf } from "./writes.js";
+import { haveSameTarget, historyOf } from "./writes.js";
 
 /** Two deliveries that ended in the opposite order to that of their messages. */
 interface Overtaking {
@@ -25,9 +25,9 @@ function meet(trail: Trail, { late, ahead }: Overtaking): boolean {
     });
   const affects = (writer: Attempt, other: Attempt): boolean =>
     writes.some(
-      ({ by, subject, id }) =>
-        by === writer &&
-        (looksAt(other, subject) || writes.some((own) => own.by === other && own.subject === subject && own.id === id)),
+      (write) =>
+        write.by === writer &&
+        (looksAt(other, write.subject) || writes.some((own) => own.by === other && haveSameTarget(own, write))),
     );
   return affects(late, ahead) || affects(ahead, late);
 }

@@ -103,6 +103,11 @@ export function columnsChanged({ before, after }: Pick<Write, "before" | "after"
   return Object.keys(after ?? before ?? {}).filter((column) => !before || !after || before[column] !== after[column]);
 }
 
+/** Whether both are to one row, or to one entry. */
+export function haveSameTarget(a: Write, b: Write): boolean {
+  return a.subject === b.subject && a.id === b.id;
+}
+
 /** Whether the writer's check of a status would also have passed for the one that its write found. */
 export function wouldMoveAnyway(read: Event, { by, step, before }: Write, field: string): boolean {
   const move = { operation: by.program.operation, step };

@@ -4,7 +4,7 @@ import { type Claims, claimsOfFootprint, overlaps } from "../../analysis/access/
 import { footprintOfStatement, tablesTouched, tablesWritten } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { parentsOf, tablesBelow } from "../../analysis/access/references.js";
-import type { Design } from "../../model/design.js";
+import { type Design, named } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
 import type { Program } from "../../simulate/program/types.js";
 import { columnsNamedIn } from "../../sql/columns.js";
@@ -64,7 +64,7 @@ function unlockedReadsOf(statement: Statement, design: Design): string[] {
 }
 
 function keyColumnsOf(table: string, { entities }: Design): string[] {
-  const { keys = [], columns = [] } = entities.find(({ name }) => name === table) ?? {};
+  const { keys = [], columns = [] } = named(entities, table) ?? {};
   const isOpen = keys.some(({ where, parts }) => where || parts);
   const names = isOpen ? columns.map(({ name }) => name) : keys.flatMap((key) => key.columns);
   return names.map((name) => claimOn("column", table, name));

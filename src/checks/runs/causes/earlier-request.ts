@@ -3,7 +3,7 @@ import { footprintOfStatement } from "../../../analysis/access/footprint.js";
 import { columnNamesIn } from "../../../analysis/statements.js";
 import { listed } from "../../../analysis/wording.js";
 import type { AnomalyOf } from "../../../explore/observed/anomaly.js";
-import { columnsChanged, historyOf, type Write } from "../../../explore/observed/writes.js";
+import { columnsChanged, haveSameTarget, historyOf, type Write } from "../../../explore/observed/writes.js";
 import type { Involved } from "../../../fixes/flaw.js";
 import { unique } from "../../../model/collections.js";
 import type { Design } from "../../../model/design.js";
@@ -74,8 +74,7 @@ export function promisedWrite(anomaly: Broken, seat: number, step: Step | undefi
   if (!write?.by.program.operation.isTranslated) return undefined;
   // The earlier request did its part, and the fault is with the one that writes over it.
   const isOverwritten = historyOf(anomaly.trail).writes.some(
-    (later) =>
-      later.by.seat === seat && later.subject === write.subject && later.id === write.id && later.step.kind !== "add",
+    (later) => later.by.seat === seat && haveSameTarget(later, write) && later.step.kind !== "add",
   );
   if (isOverwritten) return undefined;
   const isPromised = distanceTo(write.step) <= PASSAGE_LINES && distanceTo(step) > PASSAGE_LINES;

@@ -1,4 +1,5 @@
 /** A step that no longer sees something, only because its time has passed. */
+
 import { stepsOf } from "../../../analysis/access/of-tables.js";
 import type { Anomaly } from "../../../explore/observed/anomaly.js";
 import { movesOf } from "../../../explore/observed/trail.js";
@@ -7,6 +8,7 @@ import type { Design, Operation } from "../../../model/design.js";
 import type { Expr, Statement } from "../../../model/sql.js";
 import type { Step } from "../../../model/steps.js";
 import type { Event, EventOf } from "../../../simulate/events.js";
+import { isOrderingOperator } from "../../../simulate/expression/operators.js";
 import { addressOf } from "../../../simulate/world.js";
 import { literal } from "../../../sql/build.js";
 import { allExpressions, mapStatement } from "../../../sql/walk.js";
@@ -18,7 +20,7 @@ const origin = ({ span }: Step): PlainCause["origin"] => ({ span, role: "what no
 
 /** The column of `expires_at > now()`, in either spelling. */
 function deadlineIn(expr: Expr): string | undefined {
-  if (expr.kind !== "binary" || !["<", "<=", ">", ">="].includes(expr.op)) return undefined;
+  if (expr.kind !== "binary" || !isOrderingOperator(expr.op)) return undefined;
   const [later, earlier] = expr.op.startsWith(">") ? [expr.left, expr.right] : [expr.right, expr.left];
   return later.kind === "column" && earlier.kind === "call" && earlier.name === "now" ? later.name : undefined;
 }

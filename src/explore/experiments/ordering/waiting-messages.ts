@@ -9,7 +9,7 @@ import { isInFlight, type Message, withActors } from "../../../simulate/world.js
 import type { QueueAnomaly } from "../../observed/anomaly.js";
 import { masked } from "../../observed/differences.js";
 import { movesOf, type Trail } from "../../observed/trail.js";
-import { columnsChanged, historyOf, isDeed, type Write } from "../../observed/writes.js";
+import { columnsChanged, haveSameTarget, historyOf, isDeed, type Write } from "../../observed/writes.js";
 import { outcomeViewer } from "../../outcome/compared-state.js";
 import { differencesOf } from "../../outcome/difference.js";
 import type { Lab } from "../../prepared-design.js";
@@ -91,7 +91,7 @@ function supersededIn(lab: Lab, sent: Trail, settled: Trail, timer: Message): Qu
     const successor = events.find(
       (event) => event.by === renewal.by && event.kind === "publish" && isAlike(event.message),
     );
-    const own = writes.find((write) => isOwn(write) && write.subject === renewal.subject && write.id === renewal.id);
+    const own = writes.find((write) => isOwn(write) && haveSameTarget(write, renewal));
     const column = deadlineMovedBy(renewal, sent.world.clock);
     const [was, is] = [Number(renewal.before?.[column ?? ""]), Number(renewal.after[column ?? ""])];
     const dueAt = timer.dueAt ?? 0;

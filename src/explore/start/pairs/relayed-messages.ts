@@ -4,7 +4,7 @@
  */
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import type { Operation } from "../../../model/design.js";
-import { queueOf } from "../../../model/queues.js";
+import { hasLanes, queueOf } from "../../../model/queues.js";
 import type { Row } from "../../../model/sql.js";
 import type { Message } from "../../../simulate/world.js";
 import { claimsBeyondOwnRows } from "../../own-rows.js";
@@ -29,7 +29,7 @@ const MOST_SENDERS = 2;
 function isRelayedFreely(lab: Lab, consumer: Operation): boolean {
   const { design } = lab;
   const queue = queueOf(design, consumer);
-  if (!queue || queue.ordered || queue.orderedBy !== undefined || queue.uniqueBy !== undefined) return false;
+  if (!queue || hasLanes(queue) || queue.uniqueBy !== undefined) return false;
   return design.operations.some((each) => isRelay(lab, each) && footprintOf(each, design).publishes.has(queue.name));
 }
 
